@@ -30,15 +30,22 @@ def expand(path: str | Path) -> Path:
         raise ZetaError(f"{path} names no user's home. For your own, begin with ~/.") from None
 
 
-def config_names(kind: str) -> list[str]:
-    """The names that config/<kind>s/ defines."""
-    return sorted(path.stem for path in (share() / "config" / f"{kind}s").glob("*.yaml"))
+def config_names(kind: str, simulated: bool = False) -> list[str]:
+    """The names that config/<kind>s/ defines; with `simulated`, also those that only a twin has."""
+    return list(_config_files(kind, simulated))
 
 
 def config_file(kind: str, name: str) -> Path:
-    if name not in config_names(kind):
-        raise unknown(kind, name, config_names(kind))
-    return share() / "config" / f"{kind}s" / f"{name}.yaml"
+    files = _config_files(kind, simulated=True)
+    if name not in files:
+        raise unknown(kind, name, files)
+    return files[name]
+
+
+def _config_files(kind: str, simulated: bool) -> dict[str, Path]:
+    folder = share() / "config" / f"{kind}s"
+    patterns = ("*.yaml", "simulated/*.yaml") if simulated else ("*.yaml",)
+    return {path.stem: path for pattern in patterns for path in sorted(folder.glob(pattern))}
 
 
 def rig_file(embodiment: str) -> Path:

@@ -24,6 +24,9 @@ JOBS = {
     "record": "record demonstrations into a LeRobot dataset",
     "train": "pretrain or post-train a policy",
     "serve": "serve a policy to robots, over the openpi protocol",
+    "pool": "draw the generated robots that pretraining uses, and what varies among them",
+    "study": "run one of the paper's controlled comparisons on the twin",
+    "inspect": "draw where a checkpoint looks, and how its features overlap on two robots",
 }
 
 

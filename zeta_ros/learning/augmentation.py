@@ -2,12 +2,20 @@
 
 import cv2
 import numpy as np
+from pydantic import Field
 
 from zeta_ros.interface.observation import Image
-from zeta_ros.learning.presets import Augmentation
+from zeta_ros.schema import Schema
 
 # A millimetre of mounting moves a near scene further than a distant one.
 _SHIFT_SHARE = {"wrist": 1.0, "third": 0.5}
+
+
+class Augmentation(Schema):
+    shift: float = Field(ge=0, le=0.25, description="and zoom, as a share of the wrist image")
+    colour: float = Field(ge=0, le=1, description="of each colour's gain")
+    spots: int = Field(ge=0, le=32, description="the most small marks that are drawn")
+    still_history: float = Field(ge=0, le=1, description="the share of examples shown at rest")
 
 
 def augmented(

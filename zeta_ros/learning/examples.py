@@ -12,12 +12,11 @@ from zeta_ros.interface.card import PolicyCard
 from zeta_ros.interface.chunk import CHANNELS, CHUNK_STEPS, GripperCommand
 from zeta_ros.interface.observation import CAMERAS, HISTORY_STEPS, EefState, Image
 from zeta_ros.interface.pose import Array
-from zeta_ros.learning.augmentation import augmented
+from zeta_ros.learning.augmentation import Augmentation, augmented
 from zeta_ros.learning.dataset.layout import pose_of
 from zeta_ros.learning.dataset.reader import Episode
 from zeta_ros.learning.model.encoder import Encoder
 from zeta_ros.learning.model.network import Inputs
-from zeta_ros.learning.presets import Augmentation
 
 # Images are held decoded up to this size. Those of further episodes are decoded when drawn.
 MEMORY_BYTES = 4 * 1024**3

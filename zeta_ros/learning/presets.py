@@ -5,17 +5,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from zeta_ros.learning.augmentation import Augmentation
 from zeta_ros.paths import config_file
 from zeta_ros.schema import Schema, load
 
 DEFAULT_PRESET = "small"
-
-
-class Augmentation(Schema):
-    shift: float = Field(ge=0, le=0.25, description="and zoom, as a share of the wrist image")
-    colour: float = Field(ge=0, le=1, description="of each colour's gain")
-    spots: int = Field(ge=0, le=32, description="the most small marks that are drawn")
-    still_history: float = Field(ge=0, le=1, description="the share of examples shown at rest")
 
 
 class Recipe(Schema):
