@@ -6,7 +6,7 @@ import yaml
 from zeta_ros.interface.chunk import GripperCommand
 from zeta_ros.interface.observation import EefState, Observation
 from zeta_ros.interface.pose import from_euler
-from zeta_ros.learning.dataset.writer import DatasetWriter, Frame
+from zeta_ros.learning.dataset.writer import DatasetWriter, Frame, Labels
 
 LENGTH = 14
 RECIPE = {
@@ -38,6 +38,10 @@ def image(side, step=0):
     return pixels
 
 
+def box(side):
+    return (96 + 64 * side) / 112 - 1, -1, (128 + 64 * side) / 112 - 1, 1
+
+
 def pose(side, step):
     start = from_euler((0.4, 0.1, 0.3), (3.0, -1.0, 0.2))
     return start @ from_euler((0, 0.01 * side * step, 0.005 * step), (0, 0, 0.02 * step))
@@ -51,13 +55,14 @@ def frames(side):
             EefState(0, pose(side, step), 1.0 if step < 6 else 0.25),
             pose(side, step + 1),
             GripperCommand.CLOSE if step == 5 else GripperCommand.LEAVE,
+            labels=Labels(pose(side, LENGTH), np.array([box(side), box(-side)])),
         )
         for step in range(LENGTH)
     ]
 
 
-def record(folder, episodes, embodiment="franka_robotiq", task="reach", rate_hz=10):
-    with DatasetWriter(folder, rate_hz) as writer:
+def record(folder, episodes, embodiment="franka_robotiq", task="reach", rate_hz=10, labels=True):
+    with DatasetWriter(folder, rate_hz, with_labels=labels) as writer:
         for _ in range(episodes):
             for frame in frames(side_of(writer.episodes)):
                 writer.add(frame)

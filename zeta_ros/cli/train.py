@@ -6,6 +6,7 @@ from pathlib import Path
 from zeta_ros.drivers.vendor import require
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.representation import ActionEncoding, StateEncoding
+from zeta_ros.learning.objectives import Objective
 from zeta_ros.learning.presets import DEFAULT_PRESET
 from zeta_ros.paths import config_names
 from zeta_ros.schema import validate
@@ -36,6 +37,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--name", help="the policy's name in reports (default: the folder's)")
     add("--state", choices=list(map(str, StateEncoding)), help="default: eef_delta")
     add("--action", choices=list(map(str, ActionEncoding)), help="default: eef_delta")
+    add(
+        "--cotrain",
+        choices=[*map(str, Objective), "none"],
+        help="also learn to answer in words (default: as the preset or checkpoint does)",
+    )
     add("--seed", type=int, default=0)
     for key, kind in _RECIPE.items():
         add(f"--{key.replace('_', '-')}", type=kind, metavar="N", help="default: the preset's")
@@ -51,6 +57,8 @@ def run(arguments: Namespace) -> None:
     given = {key: value for key, value in vars(arguments).items() if value is not None}
     fields = {key: given[key] for key in Job.model_fields if key in given}
     recipe = {key: given[key] for key in _RECIPE if key in given}
+    if arguments.cotrain:
+        recipe["cotrain"] = None if arguments.cotrain == "none" else arguments.cotrain
     job = validate(Job, {**fields, "recipe": recipe}, "The options")
     if not 1 <= arguments.processes <= 64:
         raise ZetaError("--processes must be from 1 to 64.")

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from zeta_ros.learning.augmentation import Augmentation
+from zeta_ros.learning.objectives import Objective
 from zeta_ros.paths import config_file
 from zeta_ros.schema import Schema, load
 
@@ -23,6 +24,7 @@ class Recipe(Schema):
     validation_share: float = Field(ge=0, le=0.5, description="of the episodes")
     save_every: int = Field(ge=1)
     augmentation: Augmentation
+    cotrain: Objective | None = None
 
 
 class Preset(Schema):

@@ -12,7 +12,7 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.learning import files
 from zeta_ros.learning.dataset.layout import pose_of
 from zeta_ros.learning.dataset.reader import read_dataset
-from zeta_ros.learning.dataset.writer import DatasetWriter
+from zeta_ros.learning.dataset.writer import DatasetWriter, Labels
 
 
 def contents(folder):
@@ -31,6 +31,20 @@ def test_what_is_written_is_read_back(dataset):
         assert np.abs(image.astype(int) - frame.wrist_image).mean() < 3
 
 
+def test_labels_are_read_back(dataset):
+    episode = read_dataset(dataset)[3]
+    for frame, subgoal, boxes in zip(
+        samples.frames(1), episode.subgoals, episode.boxes, strict=True
+    ):
+        np.testing.assert_allclose(pose_of(subgoal), frame.labels.subgoal, atol=1e-6)
+        np.testing.assert_allclose(boxes, frame.labels.boxes, atol=1e-6)
+
+
+def test_a_dataset_without_labels_goes_on_without_them(tmp_path):
+    samples.record(samples.record(tmp_path, 1, labels=False), 1, labels=True)
+    assert [(each.subgoals, each.boxes) for each in read_dataset(tmp_path)] == [(None, None)] * 2
+
+
 def test_statistics_cover_every_episode_across_sittings(tmp_path):
     samples.record(tmp_path, 1)
     samples.record(tmp_path, 2, embodiment="ur5e_umi")
@@ -45,7 +59,7 @@ def test_statistics_cover_every_episode_across_sittings(tmp_path):
 
 def test_a_discarded_or_unfinished_episode_leaves_nothing(tmp_path):
     before = contents(samples.record(tmp_path, 1))
-    with DatasetWriter(tmp_path) as writer:
+    with DatasetWriter(tmp_path, with_labels=True) as writer:
         writer.add(samples.frames(1)[0])
         writer.discard()
         with pytest.raises(ZetaError, match="no frames"):
@@ -79,11 +93,14 @@ def test_a_kill_loses_only_the_episode_in_progress(tmp_path, files_published):
         ({"wrist_image": np.zeros((480, 640, 3), np.uint8)}, "224x224"),
         ({"target": np.full((4, 4), np.nan)}, "not finite"),
         ({"plan": [(np.eye(4), 0)] * 12}, "plan of 0 steps"),
+        ({"labels": None}, "needs labels"),
+        ({"labels": Labels(np.eye(4), np.full((2, 4), 100))}, "from -1 to 1"),
+        ({"labels": Labels(np.eye(4), np.array([[1, 0, 0, 0]] * 2))}, "left, top, right"),
     ],
 )
 def test_a_bad_frame_is_refused_and_the_episode_goes_on(tmp_path, change, cause):
     first, second, *_ = samples.frames(1)
-    with DatasetWriter(tmp_path) as writer:
+    with DatasetWriter(tmp_path, with_labels=True) as writer:
         writer.add(first)
         with pytest.raises(ZetaError, match=cause):
             writer.add(replace(second, **change))
@@ -99,7 +116,12 @@ def test_folders_that_it_must_not_write_are_refused(tmp_path, dataset):
         DatasetWriter(tmp_path)
     with pytest.raises(ZetaError, match="at 10 Hz"):
         DatasetWriter(dataset, rate_hz=30)
-    with DatasetWriter(dataset), pytest.raises(ZetaError, match="Another process"):
+    with pytest.raises(ZetaError, match="holds labelled"):
+        DatasetWriter(dataset)
+    with (
+        DatasetWriter(dataset, with_labels=True),
+        pytest.raises(ZetaError, match="Another process"),
+    ):
         DatasetWriter(dataset)
 
 

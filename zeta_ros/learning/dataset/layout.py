@@ -13,9 +13,12 @@ INFO, STATS, TASKS = "meta/info.json", "meta/stats.json", "meta/tasks.parquet"
 STATE, ACTION = "observation.state", "action"
 # What an expert would do from this frame on, where that is not what the robot went on to do.
 PLAN = "plan"
+# What only a twin knows: the next waypoint that matters, and where each camera sees the object.
+SUBGOAL, BOXES = "subgoal", "boxes"
 VIDEOS = {camera: f"observation.images.{camera}" for camera in CAMERAS}
 # The frame `eef` in the robot's base frame; then its opening, or the gripper's command.
-CHANNELS = ["x", "y", "z", "qx", "qy", "qz", "qw", "gripper"]
+POSE = ["x", "y", "z", "qx", "qy", "qz", "qw"]
+CHANNELS = [*POSE, "gripper"]
 # Columns that this project adds to each episode's metadata.
 VERSION, EMBODIMENT, TASK = "zeta/version", "zeta/embodiment", "zeta/task"
 LAYOUT_VERSION = 1
@@ -47,7 +50,7 @@ class Info(BaseModel, extra="allow"):
     features: dict[str, Feature]
 
 
-def features(fps: int, with_plans: bool) -> dict[str, Feature]:
+def features(fps: int, with_plans: bool, with_labels: bool) -> dict[str, Feature]:
     stream = {"height": IMAGE_SIZE, "width": IMAGE_SIZE, "channels": 3, "fps": fps}
     stream_info = {
         f"video.{key}": value
@@ -57,12 +60,18 @@ def features(fps: int, with_plans: bool) -> dict[str, Feature]:
     video = Feature(dtype="video", shape=(IMAGE_SIZE, IMAGE_SIZE, 3), names=axes)
     pose = Feature(dtype="float32", shape=(len(CHANNELS),), names=CHANNELS)
     plan = Feature(dtype="float32", shape=(CHUNK_STEPS * len(CHANNELS),))
+    corners = [f"{camera}.{name}" for camera in CAMERAS for name in ("x1", "y1", "x2", "y2")]
+    labels = {
+        SUBGOAL: Feature(dtype="float32", shape=(len(POSE),), names=POSE),
+        BOXES: Feature(dtype="float32", shape=(len(corners),), names=corners),
+    }
     counters = ("frame_index", "episode_index", "index", "task_index")
     return {
         **dict.fromkeys(VIDEOS.values(), video.model_copy(update={"info": stream_info})),
         STATE: pose,
         ACTION: pose,
         **({PLAN: plan} if with_plans else {}),
+        **(labels if with_labels else {}),
         "timestamp": Feature(dtype="float32", shape=(1,)),
         **dict.fromkeys(counters, Feature(dtype="int64", shape=(1,))),
     }

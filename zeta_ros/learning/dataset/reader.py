@@ -14,7 +14,7 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.task import load_task
 from zeta_ros.interface.card import canonical
 from zeta_ros.interface.chunk import CHUNK_STEPS
-from zeta_ros.interface.observation import IMAGE_SIZE
+from zeta_ros.interface.observation import CAMERAS, IMAGE_SIZE
 from zeta_ros.interface.pose import Array
 from zeta_ros.learning.dataset import layout
 from zeta_ros.learning.dataset.video import Clip
@@ -27,7 +27,10 @@ _FIELD = re.compile(r"\{(video_key|(chunk|file)_index(:0\dd)?)\}")
 
 @dataclass(frozen=True)
 class Episode:
-    """`states`, `actions` and each step of `plans` have a row of `layout.CHANNELS` per frame."""
+    """`states`, `actions` and each step of `plans` have a row of `layout.CHANNELS` per frame.
+
+    A twin's labels, if it left any, are a row of `layout.POSE` and a box for each camera.
+    """
 
     embodiment: str
     task: str
@@ -37,6 +40,8 @@ class Episode:
     actions: Array
     plans: Array | None
     clips: dict[str, Clip]
+    subgoals: Array | None = None
+    boxes: Array | None = None
 
     def __len__(self) -> int:
         return len(self.states)
@@ -116,6 +121,12 @@ def _episode(folder: Path, info: layout.Info, record: dict[str, Any], rows: pa.T
         )
         for camera, key in layout.VIDEOS.items()
     }
+    # Another program's dataset may use these names for something else.
+    ours = layout.features(info.fps, with_plans=False, with_labels=True)
+    labelled = all(
+        key in info.features and info.features[key].names == ours[key].names
+        for key in (layout.SUBGOAL, layout.BOXES)
+    )
     return Episode(
         embodiment=canonical(str(embodiment)),
         task=canonical(str(record.get(layout.TASK) or _task_named_by(instruction))),
@@ -125,14 +136,28 @@ def _episode(folder: Path, info: layout.Info, record: dict[str, Any], rows: pa.T
         actions=_poses(rows, layout.ACTION),
         plans=_poses(rows, layout.PLAN, CHUNK_STEPS) if layout.PLAN in info.features else None,
         clips=clips,
+        subgoals=_poses(rows, layout.SUBGOAL, width=len(layout.POSE)) if labelled else None,
+        boxes=_boxes(rows) if labelled else None,
     )
 
 
-def _poses(rows: pa.Table, key: str, *steps: int) -> Array:
+def _values(rows: pa.Table, key: str, *shape: int) -> Array:
     flat = rows[key].combine_chunks().flatten().to_numpy(zero_copy_only=False)
-    values = flat.astype(np.float32).reshape(len(rows), *steps, len(layout.CHANNELS))
+    values = flat.astype(np.float32).reshape(len(rows), *shape)
     if not np.isfinite(values).all():
         raise ValueError(f"{key} holds a value that is not finite")
+    return values
+
+
+def _boxes(rows: pa.Table) -> Array:
+    boxes = _values(rows, layout.BOXES, len(CAMERAS), 4)
+    if np.abs(boxes).max() > 1:
+        raise ValueError(f"{layout.BOXES} must lie from -1 to 1")
+    return boxes
+
+
+def _poses(rows: pa.Table, key: str, *steps: int, width: int = len(layout.CHANNELS)) -> Array:
+    values = _values(rows, key, *steps, width)
     if np.abs(values[..., :3]).max() > 10:
         raise ValueError(f"{key} lies over 10 m from the base; give metres")
     if np.abs(np.linalg.norm(values[..., 3:7], axis=-1) - 1).max() > 0.01:

@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.chunk import CHUNK_STEPS, GripperCommand
-from zeta_ros.interface.observation import IMAGE_SIZE, EefState, Image
+from zeta_ros.interface.observation import CAMERAS, IMAGE_SIZE, EefState, Image
 from zeta_ros.interface.pose import Array, Pose
 from zeta_ros.learning import files
 from zeta_ros.learning.dataset import layout, statistics
@@ -29,6 +29,19 @@ from zeta_ros.schema import validate
 # LeRobot reads the instructions with pandas, as the table's index.
 _INDEX = {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
 _TASKS_METADATA = {"pandas": json.dumps({"index_columns": ["task"], "columns": [_INDEX]})}
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What a twin knows of a frame, for co-training.
+
+    `subgoal` is the next waypoint that matters: `eef` in the base frame. `boxes` has a row for each
+    of `CAMERAS`: left, top, right and bottom of the object to be handled, in the frame's image,
+    from -1 to 1. An object out of sight has the box (-1, -1, -1, -1).
+    """
+
+    subgoal: Pose
+    boxes: Array
 
 
 @dataclass(frozen=True)
@@ -45,14 +58,20 @@ class Frame:
     target: Pose
     gripper: GripperCommand
     plan: Sequence[tuple[Pose, GripperCommand]] | None = None
+    labels: Labels | None = None
 
 
 class DatasetWriter:
-    """Makes a dataset, or goes on with one: `add` each frame, then `keep` or `discard`."""
+    """Makes a dataset, or goes on with one: `add` each frame, then `keep` or `discard`.
 
-    def __init__(self, folder: Path, rate_hz: int = 10, with_plans: bool = False) -> None:
+    A dataset that was begun without labels goes on without them: those of a frame are dropped.
+    """
+
+    def __init__(
+        self, folder: Path, rate_hz: int = 10, with_plans: bool = False, with_labels: bool = False
+    ) -> None:
         self.folder = folder
-        features = layout.features(rate_hz, with_plans)
+        features = layout.features(rate_hz, with_plans, with_labels)
         new = {"codebase_version": "v3.0", "fps": rate_hz, "features": features}
         self._info = validate(layout.Info, new, "The new dataset")
         self._instructions: dict[str, int] = {}
@@ -83,6 +102,8 @@ class DatasetWriter:
             raise ZetaError(f"Each frame of {self.folder} needs a plan of {steps} steps.")
         if frame.plan:
             rows[layout.PLAN] = np.concatenate([layout.to_row(*step) for step in frame.plan])
+        if layout.SUBGOAL in self._info.features:
+            rows |= self._label_rows(frame.labels)
         if not all(np.isfinite(row).all() for row in rows.values()):
             raise ZetaError("The frame holds a pose that is not finite.")
         images = {"third": frame.third_image, "wrist": frame.wrist_image}
@@ -132,6 +153,19 @@ class DatasetWriter:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _label_rows(self, labels: Labels | None) -> dict[str, Array]:
+        if labels is None:
+            raise ZetaError(f"Each frame of {self.folder} needs labels.")
+        boxes = np.array(labels.boxes, np.float32)
+        if boxes.shape != (len(CAMERAS), 4) or not (
+            (np.abs(boxes) <= 1).all() and (boxes[:, :2] <= boxes[:, 2:]).all()
+        ):
+            raise ZetaError(
+                "A frame's labels need a box for each camera: left, top, right and bottom, from "
+                f"-1 to 1. These are {boxes.tolist()}."
+            )
+        return {layout.SUBGOAL: layout.to_row(labels.subgoal, 0)[:-1], layout.BOXES: boxes.ravel()}
 
     def _store(self, embodiment: str, task: str, instruction: str, length: int) -> None:
         info, place = self._info, self._place()
@@ -186,8 +220,10 @@ class DatasetWriter:
             for index, record in enumerate(records)
         ):
             raise ZetaError(f"Another program wrote {self.folder}. Record into a new folder.")
-        if (self._info.fps, self._info.features) != (wanted.fps, wanted.features):
+        unlabelled = layout.features(wanted.fps, layout.PLAN in wanted.features, with_labels=False)
+        if self._info.fps != wanted.fps or self._info.features not in (wanted.features, unlabelled):
             kind = "scripted" if layout.PLAN in self._info.features else "teleoperated"
+            kind = f"labelled {kind}" if layout.SUBGOAL in self._info.features else kind
             raise ZetaError(
                 f"{self.folder} holds {kind} episodes at {self._info.fps} Hz, which these would "
                 "not match. Record into a new folder; training takes several."
