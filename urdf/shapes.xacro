@@ -9,6 +9,7 @@
   <material name="sky"><color rgba="0.45 0.68 0.85 1"/></material>
   <material name="orange"><color rgba="1 0.45 0.01 1"/></material>
   <material name="yellow"><color rgba="0.95 0.78 0.15 1"/></material>
+  <material name="green"><color rgba="0.161 0.7 0.22 1"/></material>
   <material name="red"><color rgba="0.78 0.12 0.12 1"/></material>
 
   <xacro:macro name="shape" params="xyz rpy colour solid *geometry">
@@ -67,13 +68,14 @@
     </joint>
   </xacro:macro>
 
-  <!-- A joint about the child's z axis. travel is "lower upper". -->
-  <xacro:macro name="revolute" params="name parent child xyz rpy travel velocity effort">
+  <!-- A joint about an axis of the child. travel is "lower upper". -->
+  <xacro:macro name="revolute"
+               params="name parent child xyz rpy travel velocity effort axis:='0 0 1'">
     <joint name="${name}" type="revolute">
       <parent link="${parent}"/>
       <child link="${child}"/>
       <origin xyz="${xyz}" rpy="${rpy}"/>
-      <axis xyz="0 0 1"/>
+      <axis xyz="${axis}"/>
       <limit lower="${travel.split()[0]}" upper="${travel.split()[1]}"
              velocity="${velocity}" effort="${effort}"/>
     </joint>

@@ -13,7 +13,7 @@ from pydantic import PositiveFloat
 from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.interface.pose import Array, Pose, from_euler, from_rotation_vector, from_vector
 from zeta_ros.paths import config_file, share
-from zeta_ros.robot.embodiment import load_embodiment
+from zeta_ros.robot.embodiment import embodiment_names, load_embodiment
 from zeta_ros.schema import Schema, load
 
 FINGER_JOINTS = ("gripper_left_joint", "gripper_right_joint")
@@ -77,7 +77,8 @@ def load_robot(
             raise unknown(f"variant of {name}", variant, embodiment.variants)
         arm_name = embodiment.variants[variant].arm or arm_name
         base_frame = embodiment.variants[variant].base_frame or base_frame
-    source = share() / "urdf" / f"{name}.urdf.xacro"
+    folder = "urdf" if name in embodiment_names() else "urdf/simulated"
+    source = share() / folder / f"{name}.urdf.xacro"
     document = xacro.process_file(str(source), mappings=dict.fromkeys(variants, "true"))
     tree = ElementTree.fromstring(document.toxml())
     for joint_name, values in (origins or {}).items():

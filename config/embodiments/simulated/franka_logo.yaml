@@ -1,0 +1,6 @@
+version: 1
+title: Franka FR3 with an orange logo and the Franka hand
+parts: {arm: fr3, gripper: franka_hand, look: logo}
+base_frame: fr3_link0
+# Where the twin stands the base, in the task frame.
+base_position: [-0.8, 0, 0]

@@ -1,0 +1,6 @@
+version: 1
+title: Google Robot with the Franka hand
+parts: {arm: google_robot, gripper: franka_hand}
+base_frame: base_link
+# Where the twin stands the base, in the task frame.
+base_position: [-0.68, 0.28, -0.35]

@@ -1,0 +1,9 @@
+<?xml version="1.0"?>
+<robot name="google_franka" xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <xacro:include filename="../shapes.xacro"/>
+  <xacro:include filename="../platforms/google_base.xacro"/>
+  <xacro:include filename="../arms/google_robot.xacro"/>
+  <xacro:google_robot/>
+  <xacro:include filename="../grippers/franka_hand.xacro"/>
+  <xacro:franka_hand/>
+</robot>
