@@ -1,0 +1,82 @@
+# The rig of piper_quadruped: Piper on a Unitree B2's back. Fill in each blank, then run `zeta
+# doctor piper_quadruped`. Other values are the defaults. Lengths are in metres.
+
+version: 1
+embodiment: piper_quadruped
+# Other hardware, such as [panda].
+variants: []
+# Names how the gripper and wrist camera are mounted. Change it when you remount either, and the
+# calibration is asked for again.
+mount: first
+# A node or the arm silent for this long is a fault.
+watchdog_seconds: 0.15
+
+arm:
+  driver: piper
+  # Seconds without feedback that count as a fault.
+  feedback_timeout: 0.1
+  # The arm's CAN interface, as `ip link` has it.
+  channel: can9
+  # python-can's way to that interface.
+  interface: socketcan
+  # The controller's own cap on joint speed.
+  speed_percent: 40
+  # Kilograms on the flange, gripper included.
+  tool_mass: 0.6
+  # Collision detection: 0 is off, 8 the most sensitive.
+  collision_level: 4
+
+gripper:
+  driver: piper
+  # Seconds without feedback that count as a fault.
+  feedback_timeout: 0.5
+  # Grip motor torque, in N m.
+  torque: 1
+  # Widest opening, in metres: 0.1 or 0.07.
+  stroke: 0.1
+
+cameras:
+  wrist:
+    driver: realsense
+    # In pixels.
+    width: 1280
+    # In pixels.
+    height: 720
+    # Images each second.
+    fps: 30
+    # null is automatic.
+    exposure_ms: null
+    # null is automatic.
+    white_balance_kelvin: null
+    # In quotes, as `rs-enumerate-devices -s` prints it.
+    serial: "000000001436"
+  third:
+    driver: realsense
+    # In pixels.
+    width: 1280
+    # In pixels.
+    height: 720
+    # Images each second.
+    fps: 30
+    # null is automatic.
+    exposure_ms: null
+    # null is automatic.
+    white_balance_kelvin: null
+    # In quotes, as `rs-enumerate-devices -s` prints it.
+    serial: "000000001754"
+
+limits:
+  # Of the gripper, in m/s.
+  speed: 0.1
+  # Of the gripper, in rad/s.
+  turn_speed: 1.5
+  # The share of each joint's top speed.
+  joint_speed_share: 0.5
+  # How far a joint may lag before the command waits for it, in rad.
+  max_gap: 0.1
+  # Holds the whole gripper and wrist, in metres in the task frame.
+  workspace:
+    lower: [-0.7, -0.5, 0.0]
+    upper: [0.45, 0.5, 0.8]
+  # Boxes that no moving link may enter: [{lower: [x, y, z], upper: [x, y, z]}].
+  keep_out: [{lower: [0.3, 0.3, 0], upper: [0.45, 0.5, 0.4]}]
