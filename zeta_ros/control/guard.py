@@ -29,6 +29,8 @@ class Limit(StrEnum):
 
 
 OBSTACLES = (Limit.TABLE, Limit.WORKSPACE, Limit.KEEP_OUT, Limit.SELF_COLLISION)
+_CLEAR = np.full(len(OBSTACLES), MARGIN)
+_CLEAR.flags.writeable = False
 
 
 class Guard:
@@ -36,7 +38,6 @@ class Guard:
         self._base_T_task, self._task_T_base = base_T_task, inverse(base_T_task)
         self._lower = np.maximum(limits.workspace.lower, (-np.inf, -np.inf, 0.0))
         self._upper = np.array(limits.workspace.upper)
-        self._count = len(robot.arm_joints)
         spec = robot.spec()
         _exclude_neighbours(spec, robot)
         task = spec.worldbody.add_body(
@@ -45,8 +46,10 @@ class Guard:
         _add_obstacles(task, limits)
         self._model = model = spec.compile()
         self._data = _at(model, robot, robot.posture)
+        self._q = self._data.qpos[: len(robot.arm_joints)]
+        self._latest = b"", _CLEAR
 
-        wrist = model.jnt_bodyid[self._count - 2]
+        wrist = model.jnt_bodyid[len(self._q) - 2]
         in_task = model.geom_bodyid == model.nbody - 1
         solid = (model.geom_contype > 0) & ~in_task
         model.geom_contype[solid & (model.body_weldid[model.geom_bodyid] >= wrist)] |= _TOOL
@@ -59,24 +62,28 @@ class Guard:
 
     def clearance(self, q: Array) -> Array:
         """The distance to each kind of `OBSTACLES`, up to `MARGIN`; negative inside."""
-        data = self._data
-        data.qpos[: self._count] = q
-        mujoco.mj_kinematics(self._model, data)
-        mujoco.mj_collision(self._model, data)
-        room = np.full(len(OBSTACLES), MARGIN)
-        if data.ncon:
-            np.minimum.at(room, self._kinds[data.contact.geom].min(axis=1), data.contact.dist)
-        return room
+        self._q[:] = q
+        key, data = self._q.tobytes(), self._data
+        if key != self._latest[0]:  # A step begins where the one before it was last checked.
+            mujoco.mj_kinematics(self._model, data)
+            mujoco.mj_collision(self._model, data)
+            room = _CLEAR
+            if data.ncon:
+                room, contacts = room.copy(), data.contact
+                np.minimum.at(room, self._kinds[contacts.geom].min(axis=1), contacts.dist)
+            self._latest = key, room
+        return self._latest[1]
 
     def confine(self, base_T_eef: Pose) -> tuple[Pose, Limit | None]:
         """Shifts a target until the whole gripper is inside, so that it slides along a limit."""
-        task_T_eef = self._task_T_base @ base_T_eef
-        points = task_T_eef[:3] @ self._corners
+        task_T_eef = self._task_T_base.dot(base_T_eef)
+        points = task_T_eef[:3].dot(self._corners)
         room = 1.2 * MARGIN
-        push = np.maximum(self._lower + room - points.min(axis=1), 0)
-        shift = push + np.minimum(self._upper - room - points.max(axis=1) - push, 0)
-        if not shift.any():
+        below, above = self._lower - points.min(axis=1), points.max(axis=1) - self._upper
+        if max(*below.tolist(), *above.tolist()) <= -room:
             return base_T_eef, None
+        push = np.maximum(below + room, 0)
+        shift = push - np.maximum(above + room + push, 0)
         task_T_eef[:3, 3] += shift
         on_table = shift[2] > 0 and self._lower[2] == 0
         return self._base_T_task @ task_T_eef, Limit.TABLE if on_table else Limit.WORKSPACE

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -52,13 +52,14 @@ class Planner:
         target, confined = self.guard.confine(target)
         step = Step([], {confined} if confined else set())
         pose, room = self.kinematics.pose(q), self.guard.clearance(q)
+        metres, radians = distance(pose, target)
         for _ in range(_MAX_STRIDES):
-            metres, radians = distance(pose, target)
             error = math.hypot(metres, LEVER * radians)
             if error < _ARRIVED:
                 break
             share = 1 / math.ceil(max(metres / _STRIDE, radians / _TURN))
-            q_next = self.kinematics.solve(interpolate(pose, target, share), q, _JOINT_STRIDE)
+            goal = interpolate(pose, target, share) if share < 1 else target
+            q_next = self.kinematics.solve(goal, q, _JOINT_STRIDE)
             pose = self.kinematics.pose(q_next)
             metres, radians = distance(pose, target)
             if error - math.hypot(metres, LEVER * radians) < 0.1 * error * share:
@@ -92,13 +93,13 @@ class Planner:
         while True:
             trajectory = self._timed(lead, steps, step_seconds, limits)
             knots = np.arange(len(trajectory.times))
-            checks = np.linspace(0, knots[-1], _CHECKS_PER_STRIDE * knots[-1] + 1)
+            checks = np.arange(_CHECKS_PER_STRIDE * knots[-1] + 1) / _CHECKS_PER_STRIDE
             times = np.interp(checks, knots, trajectory.times)
-            samples = trajectory.at(times)
+            samples = trajectory.sample(times)
             inside = np.array([self.guard.clearance(sample) for sample in samples]) < allowed
-            if lead.velocity.any():
+            if lead.moving:
                 # A turn at speed swings wide, where waypoints keep no joint within its limits.
-                swing = trajectory.at(np.linspace(times[0], trajectory.times[1], 16))
+                swing = trajectory.sample(np.linspace(times[0], trajectory.times[1], 16))
                 clear = all((self.guard.clearance(q) >= allowed).all() for q in swing)
                 room = np.minimum(swing - robot.lower, robot.upper - swing).min()
                 if inside.any() or not clear or room < JOINT_MARGIN / 2:
@@ -109,39 +110,42 @@ class Planner:
             keep = max(min(keep, checks[check]) - 1, 0)
             steps = _cut(steps, int(keep), OBSTACLES[obstacle])
         # Between checks the gripper is up to a tenth faster than its mean.
-        excess = 1.1 * (self._least_seconds(samples, limits) / np.diff(times)).max()
+        excess = 1.1 * (self._least_seconds(samples, limits) / (times[1:] - times[:-1])).max()
         if excess > 1:
             trajectory.slow_down(1.02 * float(excess))
-        points = np.cumsum([len(step.waypoints) for step in steps])
-        spans = np.diff(trajectory.times[points], prepend=trajectory.times[0])
-        for step, seconds in zip(steps, spans, strict=True):
-            if seconds > 1.5 * step_seconds:
+        points = list(accumulate(len(step.waypoints) for step in steps))
+        ends = trajectory.times[[0, *points]].tolist()
+        for step, (began, ended) in zip(steps, pairwise(ends), strict=True):
+            if ended - began > 1.5 * step_seconds:
                 step.limits.add(Limit.SPEED)
-        return Leg(trajectory, steps, points.tolist())
+        return Leg(trajectory, steps, points)
 
     def _timed(
         self, lead: Lead, steps: list[Step], nominal: float, limits: SafetyLimits
     ) -> Trajectory:
-        points, seconds = [lead.q], []
+        points, seconds = [lead.q], list[float]()
         for step in steps:
             step.waypoints = step.waypoints or [points[-1]]
-            lengths = np.linalg.norm(np.diff([points[-1], *step.waypoints], axis=0), axis=1) + 1e-3
-            seconds.extend(nominal * lengths / lengths.sum())
+            way = [q.tolist() for q in (points[-1], *step.waypoints)]
+            lengths = [math.dist(a, b) + 1e-3 for a, b in pairwise(way)]
+            pace = nominal / sum(lengths)
+            seconds.extend(pace * length for length in lengths)
             points.extend(step.waypoints)
         # In motion there is no slowing down afterwards, so a join leaves more room.
-        room = 1.5 if lead.velocity.any() else 1.15
-        least = np.maximum(seconds, room * self._least_seconds(np.array(points), limits))
-        share = limits.joint_speed_share
-        return Trajectory(self.kinematics.robot, share, lead, np.array(points[1:]), least)
+        room, path = 1.5 if lead.moving else 1.15, np.array(points)
+        least = np.maximum(seconds, room * self._least_seconds(path, limits))
+        return Trajectory(self.kinematics.robot, limits.joint_speed_share, lead, path[1:], least)
 
     def _least_seconds(self, points: Array, limits: SafetyLimits) -> Array:
-        moves = [distance(a, b) for a, b in pairwise(map(self.kinematics.pose, points))]
-        return (np.array(moves) / (limits.speed, limits.turn_speed)).max(axis=1)
+        metres, radians = self.kinematics.strides(points)
+        return np.maximum(metres / limits.speed, radians / limits.turn_speed)
 
 
 def _approached(room: Array, before: Array) -> Limit | None:
-    nearer = room < np.minimum(before, 0.8 * MARGIN) - 1e-6
-    return OBSTACLES[int(nearer.argmax())] if nearer.any() else None
+    for obstacle, now, then in zip(OBSTACLES, room.tolist(), before.tolist(), strict=True):
+        if now < min(then, 0.8 * MARGIN) - 1e-6:
+            return obstacle
+    return None
 
 
 def _cut(steps: list[Step], keep: int, obstacle: Limit) -> list[Step]:

@@ -9,6 +9,7 @@ from zeta_ros.control.trajectory import Lead, Trajectory
 from zeta_ros.interface.observation import SECOND_NS
 from zeta_ros.interface.pose import Array
 from zeta_ros.robot.description import Robot
+from zeta_ros.robot.kinematics import largest
 from zeta_ros.robot.limits import SafetyLimits
 
 # After a late measurement the motion is delayed; it never jumps to catch up.
@@ -128,4 +129,4 @@ class Servo:
         return self._gap() > _STRAINED_RADIANS
 
     def _gap(self) -> float:
-        return float(np.abs(self.q - self.measured.q).max())
+        return largest(self.q - self.measured.q)

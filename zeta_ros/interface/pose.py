@@ -19,8 +19,8 @@ _GIMBAL_LOCK = 1e-8
 
 
 def from_euler(position: Values, euler: Values = (0.0, 0.0, 0.0)) -> Pose:
-    cr, cp, cy = (math.cos(angle) for angle in euler)
-    sr, sp, sy = (math.sin(angle) for angle in euler)
+    cr, cp, cy = map(math.cos, euler)
+    sr, sp, sy = map(math.sin, euler)
     return np.array(
         [
             [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr, position[0]],
@@ -32,7 +32,8 @@ def from_euler(position: Values, euler: Values = (0.0, 0.0, 0.0)) -> Pose:
 
 
 def from_vector(vector: Array) -> Pose:
-    return from_euler(vector[:3], vector[3:6])
+    values = vector.tolist()
+    return from_euler(values[:3], values[3:6])
 
 
 def to_vector(pose: Pose) -> Array:
@@ -81,7 +82,8 @@ def quaternion(pose: Pose) -> tuple[float, float, float, float]:
         (r02 + r20, r12 + r21, 1 - r00 - r11 + r22, r10 - r01),
         (r21 - r12, r02 - r20, r10 - r01, 1 + r00 + r11 + r22),
     )
-    x, y, z, w = rows[max(range(4), key=lambda i: rows[i][i])]
+    squares = rows[0][0], rows[1][1], rows[2][2], rows[3][3]
+    x, y, z, w = rows[squares.index(max(squares))]
     norm = math.copysign(math.hypot(x, y, z, w), w)
     return x / norm, y / norm, z / norm, w / norm
 
@@ -102,8 +104,12 @@ def from_rotation_vector(position: Values, vector: Values) -> Pose:
 
 def distance(a: Pose, b: Pose) -> tuple[float, float]:
     """How far apart two poses are: metres, radians."""
-    turn = rotation_vector(a[:3, :3].T @ b[:3, :3])
-    return math.dist(a[:3, 3], b[:3, 3]), math.hypot(*turn)
+    (r00, r01, r02, x), (r10, r11, r12, y), (r20, r21, r22, z) = (
+        a[:3, :3].T.dot(b[:3] - a[:3]).tolist()
+    )
+    # These are the rotation from a to b less the identity, and the way from a to b.
+    sine = math.hypot(r21 - r12, r02 - r20, r10 - r01)
+    return math.hypot(x, y, z), math.atan2(sine, 2 + r00 + r11 + r22)
 
 
 def interpolate(a: Pose, b: Pose, fraction: float) -> Pose:

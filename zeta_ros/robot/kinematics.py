@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from zeta_ros.interface.observation import EEF_FRAME
-from zeta_ros.interface.pose import Array, Pose, distance, rotation_vector, subdivide
+from zeta_ros.interface.pose import Array, Pose, distance, quaternion, subdivide
 from zeta_ros.robot.description import Robot
 
 # Commands stay this far inside the joint limits, in radians, to leave room for overshoot.
@@ -18,29 +18,51 @@ _SLOWING_ZONE = 0.4
 # A radian of a joint must gain this many metres. Near a singularity a small error is thus left,
 # where removing it would wind the wrist up to its limits.
 _LEAST_GAIN = 0.005
+_IDENTITY = np.eye(4)
 
 
 def body_pose(data: mujoco.MjData, body: int) -> Pose:
-    pose = np.eye(4)
+    pose = _IDENTITY.copy()
     pose[:3, :3] = data.xmat[body].reshape(3, 3)
     pose[:3, 3] = data.xpos[body]
     return pose
 
 
 class Kinematics:
+    """Control calls this thousands of times a second, so it keeps its views of MuJoCo's arrays."""
+
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
         self.lower, self.upper = robot.lower + JOINT_MARGIN, robot.upper - JOINT_MARGIN
-        self._model = robot.spec().compile()
-        self._data = mujoco.MjData(self._model)
-        self._eef = self._model.body(EEF_FRAME).id
-        self._count = len(robot.arm_joints)
-        self._jacobian = np.zeros((6, self._model.nv))
+        self._model = model = robot.spec().compile()
+        self._data = data = mujoco.MjData(model)
+        self._eef = eef = model.body(EEF_FRAME).id
+        self._q, self._placed = data.qpos[: len(robot.arm_joints)], b""
+        self._position, self._wxyz = data.xpos[eef], data.xquat[eef]
+        self._rotation = data.xmat[eef].reshape(3, 3)
+        rows = np.zeros((6, model.nv))
+        self._linear, self._angular, self._jacobian = rows[:3], rows[3:], rows[:, : len(self._q)]
+        self._system = np.zeros((6, 6))
+        self._diagonal = self._system.reshape(-1)[::7]
 
     def pose(self, q: Array, link: str | None = None) -> Pose:
-        self._data.qpos[: self._count] = q
-        mujoco.mj_kinematics(self._model, self._data)
-        return body_pose(self._data, self._eef if link is None else self._model.body(link).id)
+        self._place(q)
+        if link is not None:
+            return body_pose(self._data, self._model.body(link).id)
+        pose = _IDENTITY.copy()
+        pose[:3, :3], pose[:3, 3] = self._rotation, self._position
+        return pose
+
+    def strides(self, points: Array) -> tuple[Array, Array]:
+        """How far the gripper moves from each point to the next: metres, radians."""
+        positions, turns = np.empty((len(points), 3)), np.empty((len(points), 4))
+        for index, q in enumerate(points):
+            self._place(q)
+            positions[index], turns[index] = self._position, self._wxyz
+        # MuJoCo's quaternions follow the joints without a change of sign.
+        moves, chords = positions[1:] - positions[:-1], turns[1:] - turns[:-1]
+        half_chords = np.minimum(np.sqrt((chords * chords).sum(axis=1)) / 2, 1)
+        return np.sqrt((moves * moves).sum(axis=1)), 4 * np.arcsin(half_chords)
 
     def solve(self, target: Pose, start: Array, max_change: float = math.inf) -> Array:
         """The joints near `start` that come closest to the target, within the joint limits.
@@ -51,22 +73,24 @@ class Kinematics:
         # An arm that was left inside the margin may stay there, but goes no further in.
         lower, upper = np.minimum(self.lower, start), np.maximum(self.upper, start)
         least, most = np.maximum(lower, start - max_change), np.minimum(upper, start + max_change)
+        goal = *target[:3, 3].tolist(), *quaternion(target)
         q, best, best_size = start, start, math.inf
         for _ in range(12):
-            error = self._error(target, q)
+            error = self._error(goal, q)
             size = math.hypot(*error)
-            if best_size - size < _LEAST_GAIN * np.abs(q - best).max():
+            if best_size - size < _LEAST_GAIN * largest(q - best):
                 break
             best, best_size, stalled = q, size, size > 0.97 * best_size
             if size < _SOLVED or stalled:
                 break
-            jacobian = self._last_jacobian()
+            self._differentiate()
             damping = 0.5 * size**2 + 3e-5
-            step = _damped(jacobian, 1.0, error, damping)
+            step = self._damped(self._jacobian, error, damping)
             # A joint that is heading for its limit leaves the work to the others.
             room = np.where(step > 0, upper - q, q - lower)
-            if room.min() < _SLOWING_ZONE:
-                step = _damped(jacobian, np.minimum(room / _SLOWING_ZONE, 1) ** 2, error, damping)
+            if min(room.tolist()) < _SLOWING_ZONE:
+                weights = np.minimum(room / _SLOWING_ZONE, 1) ** 2
+                step = self._damped(self._jacobian * weights, error, damping)
             q = np.minimum(np.maximum(q + step, least), most)
         return best
 
@@ -78,21 +102,39 @@ class Kinematics:
         metres, radians = distance(self.pose(q), target)
         return q if metres + LEVER * radians < 2e-4 else None
 
-    def _error(self, target: Pose, q: Array) -> Array:
-        pose = self.pose(q)
-        turn = rotation_vector(target[:3, :3] @ pose[:3, :3].T)
-        return np.concatenate((target[:3, 3] - pose[:3, 3], LEVER * turn))
+    def _place(self, q: Array) -> None:
+        self._q[:] = q
+        if (placed := self._q.tobytes()) != self._placed:
+            self._placed = placed
+            mujoco.mj_kinematics(self._model, self._data)
 
-    def _last_jacobian(self) -> Array:
+    def _error(self, goal: tuple[float, ...], q: Array) -> tuple[float, ...]:
+        """The way to a position and quaternion, and then the turn to it times `LEVER`."""
+        self._place(q)
+        gx, gy, gz, ax, ay, az, aw = goal
+        (px, py, pz), (bw, bx, by, bz) = self._position.tolist(), self._wxyz.tolist()
+        x = ax * bw - aw * bx - ay * bz + az * by
+        y = ay * bw - aw * by - az * bx + ax * bz
+        z = az * bw - aw * bz - ax * by + ay * bx
+        w = aw * bw + ax * bx + ay * by + az * bz
+        sine = math.hypot(x, y, z)
+        scale = math.copysign(2 * LEVER * math.atan2(sine, abs(w)) / (sine or 1), w)
+        return gx - px, gy - py, gz - pz, x * scale, y * scale, z * scale
+
+    def _differentiate(self) -> None:
         mujoco.mj_comPos(self._model, self._data)
-        linear, angular = self._jacobian[:3], self._jacobian[3:]
-        mujoco.mj_jacBody(self._model, self._data, linear, angular, self._eef)
-        angular *= LEVER
-        return self._jacobian[:, : self._count]
+        mujoco.mj_jacBody(self._model, self._data, self._linear, self._angular, self._eef)
+        self._angular *= LEVER
+
+    def _damped(self, weighted: Array, error: tuple[float, ...], damping: float) -> Array:
+        weighted.dot(self._jacobian.T, out=self._system)
+        self._diagonal += damping
+        solution = np.array(error)
+        mujoco.mju_cholFactor(self._system, 0.0)
+        mujoco.mju_cholSolve(solution, self._system, solution)
+        return solution.dot(weighted)
 
 
-def _damped(jacobian: Array, weights: Array | float, error: Array, damping: float) -> Array:
-    weighted = jacobian * weights
-    system = weighted @ jacobian.T
-    system.flat[::7] += damping
-    return weighted.T @ np.linalg.solve(system, error)
+def largest(values: Array) -> float:
+    """The greatest magnitude. For so few values, NumPy's own takes three times as long."""
+    return max(map(abs, values.tolist()))
