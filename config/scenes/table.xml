@@ -1,7 +1,7 @@
 <!-- The room that every task shares. The world frame is the task frame. -->
 <mujoco>
   <compiler angle="degree"/>
-  <option timestep="0.002" integrator="implicitfast" cone="elliptic" impratio="10"/>
+  <option integrator="implicitfast" cone="elliptic" impratio="10"/>
   <statistic extent="2" center="0 0 0"/>
   <visual>
     <!-- Software rendering pays dearly for shadows, multisampling and fine meshes. -->

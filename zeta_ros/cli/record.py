@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from itertools import product
 from pathlib import Path
 
 from zeta_ros.bringup.description import gl_backend
@@ -30,7 +31,7 @@ _KEYS = (
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("embodiments", nargs="+", metavar="EMBODIMENT")
-    add("--task", action="append", help="may be repeated (default: every task)")
+    add("--task", action="append", help="may be repeated (default: both real tasks)")
     add("--out", type=Path, required=True, metavar="DIR", help="a new dataset, or one to add to")
     add(
         "--episodes",
@@ -57,6 +58,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="METRES",
         help="how far the expert is pushed off course in each chunk (default: %(default)s)",
     )
+    add("--assets", type=Path, metavar="DIR", help="more textures and meshes for pick_and_place")
 
 
 def run(arguments: Namespace) -> None:
@@ -83,20 +85,26 @@ def _record_person(arguments: Namespace) -> None:
 def _record_expert(arguments: Namespace) -> None:
     os.environ["MUJOCO_GL"] = gl_backend()  # MuJoCo reads this as it is imported.
     from zeta_ros.learning.dataset.writer import DatasetWriter
-    from zeta_ros.learning.demonstrations import generate
+    from zeta_ros.learning.demonstrations import Order, generate
     from zeta_ros.learning.progress import progress_bar
+    from zeta_ros.robot.embodiment import load_embodiment
+    from zeta_ros.twin.tasks import twin_task
 
     if not 0 <= arguments.noise <= MAX_NOISE_METRES:
         raise ZetaError(f"--noise must be from 0 to {MAX_NOISE_METRES} metres.")
     if arguments.seed < 0:
         raise ZetaError("--seed must not be negative.")
     embodiments, tasks = arguments.embodiments, arguments.task or config_names("task")
-    wanted = arguments.episodes
+    wanted, pairs = arguments.episodes, list(product(embodiments, tasks))
+    for embodiment, task in pairs:  # A wrong name is refused before anything is written.
+        load_embodiment(embodiment)
+        twin_task(task)
+    orders = (Order(*pairs[number % len(pairs)], number) for number in range(wanted))
     with (
-        DatasetWriter(arguments.out, with_plans=True) as writer,
+        DatasetWriter(arguments.out, with_plans=True, with_labels=True) as writer,
         progress_bar() as bar,
     ):
         shown = bar.add_task("Recording", total=wanted, completed=writer.episodes)
-        for count in generate(writer, embodiments, tasks, wanted, arguments.seed, arguments.noise):
+        for count in generate(writer, orders, arguments.seed, arguments.noise, arguments.assets):
             bar.update(shown, completed=count)
     print(f"{arguments.out} holds {writer.episodes} scripted episodes from the twin.")

@@ -4,44 +4,77 @@ The expert can label any state. So its execution is disturbed, to visit the stat
 policy will stray into, and each frame keeps the undisturbed plan from there.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
-from itertools import product
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from zeta_ros.control.status import Phase
 from zeta_ros.errors import ZetaError
-from zeta_ros.evaluation.task import Scene, load_task
-from zeta_ros.interface.camera import policy_image
-from zeta_ros.interface.chunk import CHUNK_STEPS, GripperCommand
-from zeta_ros.interface.observation import CAMERAS, EefState
-from zeta_ros.interface.pose import from_rotation_vector
-from zeta_ros.learning.dataset.writer import DatasetWriter, Frame
-from zeta_ros.twin.cameras import UNATTENDED_SCALE, TwinCamera
-from zeta_ros.twin.reference import CARD, scripted_rows
+from zeta_ros.evaluation.task import Scene
+from zeta_ros.interface.chunk import CHUNK_STEPS
+from zeta_ros.interface.observation import EEF_FRAME, EefState
+from zeta_ros.interface.pose import Pose, from_rotation_vector, inverse
+from zeta_ros.learning.dataset.writer import DatasetWriter, Frame, Labels
+from zeta_ros.twin.randomisation.assets import Assets
+from zeta_ros.twin.randomisation.variation import Variation
+from zeta_ros.twin.reference import CARD, steps_along
 from zeta_ros.twin.rollout import Rollout
 from zeta_ros.twin.tasks import twin_task
 from zeta_ros.twin.tasks.base import Waypoint
+from zeta_ros.twin.views import PolicyViews
+from zeta_ros.twin.world import COARSE, OutOfReach
 
+DEFAULT_NOISE = 0.015
 _ATTEMPTS, _MAX_CHUNKS = 50, 10
 _RADIANS_PER_METRE = 4.0
+_EXPERTS_KEPT = 32
+
+
+class Order(NamedTuple):
+    """One episode. It follows from these and the seed, whatever was recorded before it."""
+
+    embodiment: str
+    task: str
+    number: int
 
 
 class Demonstrator:
     def __init__(self, embodiment: str, task: str) -> None:
-        self._rollout, self._rules = Rollout(embodiment, task, self._on_step), twin_task(task)
-        self._world = self._rollout.world
-        self._cameras = [TwinCamera(self._world, name, UNATTENDED_SCALE) for name in CAMERAS]
+        self._rollout = Rollout(embodiment, task, self._on_step, calibrated=False, steps=COARSE)
+        self._rollout.use_true_base()
+        self.world, self._rules = self._rollout.world, twin_task(task)
         self._frames: list[Frame] = []
         self._pending: list[Waypoint] = []
 
-    def demonstrate(self, scene: Scene, noise: float, random: np.random.Generator) -> list[Frame]:
-        """No frames if the task was not done. Each chunk drifts by about `noise` metres."""
+    def episode(self, number: int, seed: int, noise: float, assets: Assets) -> list[Frame]:
+        """The first attempt that succeeds. Each chunk drifts by about `noise` metres."""
+        random = np.random.default_rng((seed, number))
+        for attempt in range(number * _ATTEMPTS, (number + 1) * _ATTEMPTS):
+            # Negative seeds keep these scenes apart from those of any evaluation.
+            scene = self.world.task.scene(-1 - seed, attempt)
+            if self._rules.randomised:
+                try:
+                    self._rollout.vary(Variation(f"{seed} {attempt}", scene, assets))
+                except OutOfReach:
+                    continue
+            with closing(PolicyViews(self.world)) as self._views:
+                if frames := self._attempt(scene, noise, random):
+                    return frames
+        raise ZetaError(
+            f"The expert failed to {self.world.instruction} with {self.world.robot.name} "
+            f"{_ATTEMPTS} times running. Lower the noise."
+        )
+
+    def _attempt(self, scene: Scene, noise: float, random: np.random.Generator) -> list[Frame]:
         rollout, self._frames = self._rollout, []
         rollout.start(scene)
         for _ in range(_MAX_CHUNKS):
-            if rollout.controller.status.phase is not Phase.WAITING or self._world.score == 1:
+            if rollout.controller.status.phase is not Phase.WAITING or self.world.score == 1:
                 break
             state = rollout.controller.timeline.latest
             assert state is not None
@@ -49,60 +82,47 @@ class Demonstrator:
             drift[3:] *= _RADIANS_PER_METRE
             self._pending = [
                 (pose @ from_rotation_vector(step * drift[:3], step * drift[3:]), grip)
-                for step, (pose, grip) in enumerate(self._plan(state), 1)
+                for step, (pose, grip) in enumerate(self._plan(state)[0], 1)
             ]
             targets, grips = zip(*self._pending, strict=True)
             self._record(state)
             rollout.execute(np.column_stack((CARD.action.to_rows(state.pose, targets), grips)))
-        return self._frames if self._world.score == 1 else []
+        frames, self._frames = self._frames, []
+        return frames if self.world.score == 1 else []
 
-    def close(self) -> None:
-        for camera in self._cameras:
-            camera.close()
-
-    def _plan(self, state: EefState) -> list[Waypoint]:
-        rows = scripted_rows(self._rules, self._world.truth(), state.opening)
-        grips = map(GripperCommand.quantise, rows[:, 6])
-        return list(zip(CARD.action.to_targets(state.pose, rows), grips, strict=True))
+    def _plan(self, state: EefState) -> tuple[list[Waypoint], Pose]:
+        """The next twelve steps, and the pose that they lead toward, in the base frame."""
+        truth = self.world.truth()
+        base_T_task = state.pose @ inverse(truth[EEF_FRAME])
+        script = self._rules.script(truth, state.opening)
+        way = [(base_T_task @ pose, grip) for pose, grip in script]
+        return steps_along(state.pose, way), way[-1][0]
 
     def _on_step(self, _: int, state: EefState, wants_chunk: bool) -> None:
-        if not wants_chunk and self._world.score < 1:
+        if not wants_chunk and self.world.score < 1:
             self._record(state)
 
     def _record(self, state: EefState) -> None:
-        third, wrist = (policy_image(c.name, c.image(), c.intrinsics) for c in self._cameras)
-        self._frames.append(Frame(third, wrist, state, *self._pending.pop(0), self._plan(state)))
+        (third, wrist), (plan, subgoal) = self._views.images(), self._plan(state)
+        labels = Labels(subgoal, self._views.boxes())
+        self._frames.append(Frame(third, wrist, state, *self._pending.pop(0), plan, labels))
+
+
+_expert = lru_cache(_EXPERTS_KEPT)(Demonstrator)
 
 
 def generate(
     writer: DatasetWriter,
-    embodiments: Sequence[str],
-    tasks: Sequence[str],
-    episodes: int,
+    orders: Iterable[Order],
     seed: int = 0,
-    noise: float = 0.0,
+    noise: float = DEFAULT_NOISE,
+    assets: Path | None = None,
 ) -> Iterator[int]:
-    """Fills the dataset up to `episodes`, and yields its size as it grows.
-
-    An episode depends only on its number and the seed, so a run that was cut short can go on.
-    """
-    pairs = list(product(embodiments, tasks))
-    with ExitStack() as stack:
-        experts = [stack.enter_context(closing(Demonstrator(*pair))) for pair in pairs]
-        for number in range(writer.episodes, episodes):
-            (embodiment, name), expert = pairs[number % len(pairs)], experts[number % len(pairs)]
-            task, random = load_task(name), np.random.default_rng((seed, number))
-            for attempt in range(_ATTEMPTS):
-                # Negative seeds keep these scenes apart from those of any evaluation.
-                scene = task.scene(-1 - seed, number * _ATTEMPTS + attempt)
-                if frames := expert.demonstrate(scene, noise, random):
-                    break
-            else:
-                raise ZetaError(
-                    f"The expert failed {name} on {embodiment} {_ATTEMPTS} times running. "
-                    "Lower the noise."
-                )
-            for frame in frames:
-                writer.add(frame)
-            writer.keep(embodiment, name, task.instruction)
-            yield writer.episodes
+    """Records the orders that the dataset does not hold yet, and yields its size as it grows."""
+    extra = Assets.in_folder(assets)
+    for order in islice(orders, writer.episodes, None):
+        expert = _expert(order.embodiment, order.task)
+        for frame in expert.episode(order.number, seed, noise, extra):
+            writer.add(frame)
+        writer.keep(order.embodiment, order.task, expert.world.instruction)
+        yield writer.episodes

@@ -4,19 +4,19 @@ import numpy as np
 
 from zeta_ros.control.status import Phase
 from zeta_ros.evaluation.task import Scene
-from zeta_ros.interface.camera import policy_image
-from zeta_ros.interface.observation import CAMERAS, EefState, Observation, StepHistory
+from zeta_ros.interface.observation import EefState, Observation, StepHistory
 from zeta_ros.policy.base import Policy
-from zeta_ros.twin.cameras import UNATTENDED_SCALE, TwinCamera
 from zeta_ros.twin.rollout import Rollout
+from zeta_ros.twin.views import PolicyViews
 
 
 class Trials:
     def __init__(self, embodiment: str, task: str, policy: Policy) -> None:
-        self._rollout, self._policy = Rollout(embodiment, task, self._on_step), policy
-        self._world = self._rollout.world
+        self._rollout = Rollout(embodiment, task, self._on_step, calibrated=False)
+        self._rollout.use_true_base()
+        self._world, self._policy = self._rollout.world, policy
         self._card = policy.prepare(self._world.task.instruction)
-        self._cameras = [TwinCamera(self._world, name, UNATTENDED_SCALE) for name in CAMERAS]
+        self._views = PolicyViews(self._world)
 
     def score(self, scene: Scene, blank: bool = False) -> float:
         """With `blank`, both images are black: a policy that then succeeds does not look."""
@@ -27,8 +27,7 @@ class Trials:
         return self._world.score
 
     def close(self) -> None:
-        for camera in self._cameras:
-            camera.close()
+        self._views.close()
 
     def _on_step(self, step: int, state: EefState, _: bool) -> None:
         if step == 0:
@@ -37,7 +36,7 @@ class Trials:
         self._state = state
 
     def _observe(self, blank: bool) -> Observation:
-        third, wrist = (policy_image(c.name, c.image(), c.intrinsics) for c in self._cameras)
+        third, wrist = self._views.images()
         if blank:
             third = wrist = np.zeros_like(third)
         state = self._card.state.to_rows(self._history.seen_from(self._state))

@@ -1,5 +1,8 @@
 """Renders the twin's two cameras."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import mujoco
 
 from zeta_ros.errors import ZetaError
@@ -18,16 +21,22 @@ def twin_lens(name: str, scale: float = 1.0) -> Intrinsics:
 UNATTENDED_SCALE = 0.5
 
 
+@contextmanager
+def rendering() -> Iterator[None]:
+    try:
+        yield
+    except (mujoco.FatalError, RuntimeError, AttributeError) as error:
+        raise ZetaError(
+            f"The twin cannot render ({error}). Run: sudo apt install libosmesa6"
+        ) from None
+
+
 class TwinCamera:
     def __init__(self, world: World, name: str, scale: float = 1.0) -> None:
         self._world, self.name = world, name
         self.intrinsics = lens = twin_lens(name, scale)
-        try:
+        with rendering():
             self._renderer = mujoco.Renderer(world.model, lens.height, lens.width, max_geom=1000)
-        except (mujoco.FatalError, RuntimeError, AttributeError) as error:
-            raise ZetaError(
-                f"The twin cannot render ({error}). Run: sudo apt install libosmesa6"
-            ) from None
 
     def image(self) -> Image:
         mujoco.mj_camlight(self._world.model, self._world.data)

@@ -14,22 +14,27 @@ from zeta_ros.robot.description import FINGER_JOINTS, Robot
 ROBOT = "robot/"
 # MuJoCo's cameras look along -z with y up.
 _OPTICAL_T_CAMERA = from_euler((0, 0, 0), (np.pi, 0, 0))
-_BOARD, _HIDDEN = "board", 4
+_BOARD = "board"
+# Groups of geoms that no camera shows: what the robot collides with, and all else.
+SOLID, HIDDEN = 3, 4
 # Estimates: a motor's inertia grows with its strength, and a servo lags by 20 ms. With more
 # damping for each unit of inertia, the integrator lets a held object creep through the fingers.
 _INERTIA_PER_EFFORT, _DAMPING_PER_INERTIA, _LAG = 0.03, 150.0, 0.02
 
 
-def build_model(robot: Robot, task: str, task_T_base: Pose) -> mujoco.MjModel:
-    """The cameras are nominal, and the calibration board is hidden."""
-    spec = mujoco.MjSpec.from_file(str(share() / "config/scenes" / f"{task}.xml"))
+def scene_spec(task: str) -> mujoco.MjSpec:
+    return mujoco.MjSpec.from_file(str(share() / "config/scenes" / f"{task}.xml"))
+
+
+def build_model(spec: mujoco.MjSpec, robot: Robot, task_T_base: Pose) -> mujoco.MjModel:
+    """The cameras are nominal."""
     machine = robot.spec()
     for body in machine.bodies[1:]:
         body.gravcomp = 1.0
     for geom in machine.geoms:
         if geom.contype:
             # The robot collides with the scene. The bridge keeps it from colliding with itself.
-            geom.conaffinity, geom.group, geom.solref = 0, 3, (0.006, 1)
+            geom.conaffinity, geom.group, geom.solref = 0, SOLID, (0.006, 1)
     spec.attach(machine, prefix=ROBOT, frame=spec.worldbody.add_frame(**_placed(task_T_base)))
     for name in (*robot.arm_joints, *FINGER_JOINTS):
         joint = spec.joint(ROBOT + name)
@@ -42,9 +47,8 @@ def build_model(robot: Robot, task: str, task_T_base: Pose) -> mujoco.MjModel:
         body.add_camera(
             name=name, fovy=camera.twin_view_degrees, **_placed(camera.pose @ _OPTICAL_T_CAMERA)
         )
-    if task_T_base[2, 3] >= 0 and not any("footprint" in body.name for body in machine.bodies):
+    if task_T_base[2, 3] > -0.1 and not any("footprint" in body.name for body in machine.bodies):
         _add_stand(spec, task_T_base)
-    _add_board(spec)
     return spec.compile()
 
 
@@ -59,10 +63,11 @@ def mount(model: mujoco.MjModel, part: str, pose: Pose) -> None:
 
 
 def show_board(model: mujoco.MjModel, shown: bool) -> None:
-    model.geom(_BOARD).group = 0 if shown else _HIDDEN
+    model.geom(_BOARD).group = 0 if shown else HIDDEN
 
 
-def _add_board(spec: mujoco.MjSpec) -> None:
+def add_board(spec: mujoco.MjSpec) -> None:
+    """The calibration board, hidden."""
     image = TWIN_BOARD.image(128)
     texture = spec.add_texture(name=_BOARD, type=mujoco.mjtTexture.mjTEXTURE_2D, nchannel=3)
     texture.height, texture.width, texture.data = *image.shape[:2], image.tobytes()
@@ -73,7 +78,7 @@ def _add_board(spec: mujoco.MjSpec) -> None:
         pos=(0, 0, TWIN_BOARD.thickness),
         size=(*np.divide(TWIN_BOARD.size, 2), 1),
         material=_BOARD,
-        group=_HIDDEN,
+        group=HIDDEN,
         contype=0,
         conaffinity=0,
     )

@@ -1,5 +1,6 @@
 """The reference policy: a script that reads the twin's ground truth, and looks at no image."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from zeta_ros.interface.card import PolicyCard
 from zeta_ros.interface.chunk import CHUNK_STEPS, GripperCommand
 from zeta_ros.interface.observation import EEF_FRAME, Observation
-from zeta_ros.interface.pose import Array, Pose, subdivide
+from zeta_ros.interface.pose import Array, Pose, distance, interpolate
 from zeta_ros.interface.representation import ActionEncoding, StateEncoding
 from zeta_ros.twin.tasks import twin_task
 from zeta_ros.twin.tasks.base import Truth, TwinTask, Waypoint
@@ -23,14 +24,22 @@ def scripted_rows(task: TwinTask, truth: Truth, opening: float) -> Array:
 
 
 def rows_along(start: Pose, way: list[Waypoint]) -> Array:
+    targets, grips = zip(*steps_along(start, way), strict=True)
+    return np.column_stack((CARD.action.to_rows(start, targets), grips))
+
+
+def steps_along(start: Pose, way: list[Waypoint]) -> list[Waypoint]:
     """The first twelve steps of the way, resting at its end if it is shorter."""
     steps: list[Waypoint] = []
     pose = start
     for goal, on_arrival in way:
-        *before, pose = subdivide(pose, goal, _STEP_METRES, _STEP_RADIANS)
-        steps += [*((target, GripperCommand.LEAVE) for target in before), (pose, on_arrival)]
-    targets, grips = zip(*(steps + steps[-1:] * CHUNK_STEPS)[:CHUNK_STEPS], strict=True)
-    return np.column_stack((CARD.action.to_rows(start, targets), grips))
+        # An object that has fallen off the table is far away, so only what is needed is made.
+        metres, radians = distance(pose, goal)
+        count = math.ceil(max(metres / _STEP_METRES, radians / _STEP_RADIANS))
+        for index in range(1, min(count, CHUNK_STEPS + 1 - len(steps))):
+            steps.append((interpolate(pose, goal, index / count), GripperCommand.LEAVE))
+        steps.append((pose := goal, on_arrival))
+    return (steps + steps[-1:] * CHUNK_STEPS)[:CHUNK_STEPS]
 
 
 class ReferencePolicy:

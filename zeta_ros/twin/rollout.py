@@ -8,11 +8,13 @@ from zeta_ros.control.status import Phase
 from zeta_ros.evaluation.task import Scene
 from zeta_ros.interface.chunk import Chunk
 from zeta_ros.interface.observation import EefState
-from zeta_ros.interface.pose import Array, Pose
+from zeta_ros.interface.pose import Array, Pose, inverse
 from zeta_ros.interface.representation import ActionEncoding
 from zeta_ros.robot.kinematics import Kinematics
 from zeta_ros.robot.limits import SafetyLimits
-from zeta_ros.twin.world import World
+from zeta_ros.twin.mounting import BASE
+from zeta_ros.twin.randomisation.variation import Variation
+from zeta_ros.twin.world import FINE, Steps, World
 
 
 class Rollout:
@@ -22,20 +24,32 @@ class Rollout:
         task: str,
         on_step: Callable[[int, EefState, bool], None] = lambda *_: None,
         calibrated: bool = True,
+        steps: Steps = FINE,
     ) -> None:
-        self.world = World(embodiment, task)
+        """With `calibrated`, control takes the twin's calibration or, lacking one, the truth."""
+        self.world = World(embodiment, task, steps)
         self.controller = Controller(Kinematics(self.world.robot), SafetyLimits(), on_step)
-        if calibrated:
-            self.use(twin_records(embodiment).in_use()[1].solution.base_T_task.pose)
+        if calibrated and (found := twin_records(embodiment).find()):
+            self.use(found[1].solution.base_T_task.pose)
+        elif calibrated:
+            self.use_true_base()
 
     def use(self, base_T_task: Pose) -> None:
         self.controller.set_task_frame(base_T_task)
         self.world.start_by(base_T_task)
 
+    def use_true_base(self) -> None:
+        """So that no calibration on this computer changes a dataset or a study's score."""
+        self.use(inverse(self.world.mounts[BASE]))
+
+    def vary(self, variation: Variation) -> None:
+        self._halt()
+        self.world.build(variation)
+        self.controller.set_task_frame(inverse(self.world.mounts[BASE]))
+
     def start(self, scene: Scene) -> None:
         task = self.world.task
-        self.controller.stop("A new trial begins.", brake=False)
-        self.controller.clear()
+        self._halt()
         self.world.reset(scene)
         self.controller.measure(self.world.measure())
         self.controller.arm(task.start_pose.pose)
@@ -55,3 +69,7 @@ class Rollout:
         while self.controller.status.phase is Phase.WAITING and self.world.score < 1:
             self.execute(policy(self.world))
         return self.world.score
+
+    def _halt(self) -> None:
+        self.controller.stop("A new trial begins.", brake=False)
+        self.controller.clear()

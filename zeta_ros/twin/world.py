@@ -1,21 +1,42 @@
 """The simulated robot and table: commands in, measurements and ground truth out."""
 
+import math
+from typing import NamedTuple
+
 import mujoco
 import numpy as np
 
 from zeta_ros.control.servo import Command, Measurement
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.task import Scene, load_task
-from zeta_ros.interface.observation import EEF_FRAME, SECOND_NS
+from zeta_ros.interface.observation import CAMERAS, EEF_FRAME, SECOND_NS
 from zeta_ros.interface.pose import Array, Pose, from_euler, inverse, quaternion
 from zeta_ros.robot.description import FINGER_JOINTS, load_robot
 from zeta_ros.robot.kinematics import Kinematics, body_pose
-from zeta_ros.twin.model import ROBOT, build_model, mount, show_board
-from zeta_ros.twin.mounting import BASE, PARTS, bumped, true_mount
+from zeta_ros.twin.model import ROBOT, SOLID, add_board, build_model, mount, scene_spec, show_board
+from zeta_ros.twin.mounting import BASE, bumped, true_mount
+from zeta_ros.twin.randomisation.variation import Variation
 from zeta_ros.twin.tasks import twin_task
 from zeta_ros.twin.tasks.base import Truth
 
 TICK_NS = 10_000_000
+# An object lies still below these, in m/s and rad/s.
+_STILL_SPEED, _STILL_TURN = 0.005, 0.1
+
+
+class Steps(NamedTuple):
+    """The time from one command to the next, and the steps of physics within it."""
+
+    tick_ns: int
+    substeps: int
+
+
+# Every trial is fine. Demonstrations, of which only those that succeed are kept, may be coarse.
+FINE, COARSE = Steps(TICK_NS, 5), Steps(25_000_000, 5)
+
+
+class OutOfReach(ZetaError):
+    pass
 
 
 def task_T_base(embodiment: str) -> Pose:
@@ -24,33 +45,41 @@ def task_T_base(embodiment: str) -> Pose:
 
 
 class World:
-    def __init__(self, embodiment: str, task: str) -> None:
+    def __init__(self, embodiment: str, task: str, steps: Steps = FINE) -> None:
         self.robot, self.task = load_robot(embodiment), load_task(task)
-        self._rules = twin_task(task)
+        self._task_name, self._rules, self._steps = task, twin_task(task), steps
         self._kinematics = Kinematics(self.robot)
-        stands = task_T_base(embodiment)
-        self.start_by(inverse(stands))
-        self.model = model = build_model(self.robot, task, stands)
-        self.data = mujoco.MjData(model)
-        self.mounts: dict[str, Pose] = {}
-        for part in PARTS:
-            self.bump(part, np.zeros(6))
-        joints = (*self.robot.arm_joints, *FINGER_JOINTS)
-        self._joints = np.array([model.joint(ROBOT + name).qposadr[0] for name in joints])
-        self._frames = {name: model.body(name).id for name in self._rules.frames}
-        self._frames[EEF_FRAME] = model.body(ROBOT + EEF_FRAME).id
-        roots = model.body_rootid[model.geom_bodyid]
-        self._is_robot = roots == model.body_rootid[self._frames[EEF_FRAME]]
-        self._objects = np.isin(model.body_rootid, [model.body(n).id for n in self.task.objects])
-        self._substeps = round(TICK_NS / SECOND_NS / model.opt.timestep)
         self.stamp_ns = 0
+        self.build()
+
+    def build(self, variation: Variation | None = None) -> None:
+        """Makes `model` and `data` anew."""
+        self._varied = variation is not None
+        stands = task_T_base(self.robot.name)
+        stands = variation.base_shift @ stands if variation else stands
+        self.start_by(inverse(stands))
+        spec = scene_spec(self._task_name)
+        spec.option.timestep = self._steps.tick_ns / SECOND_NS / self._steps.substeps
+        self.instruction = variation.dress(spec) if variation else self.task.instruction
+        if not variation:
+            add_board(spec)
+        self.model = build_model(spec, self.robot, stands)
+        self.data = mujoco.MjData(self.model)
+        self._index()
+        self.mounts = {BASE: stands}
         self.reset(self.task.scene(0, 1))
+        if variation:
+            self.mounts |= variation.cameras(self.truth()[EEF_FRAME], self._blocked)
+        else:
+            self.mounts |= {name: true_mount(self.robot.name, name) for name in CAMERAS}
+        for name in CAMERAS:
+            mount(self.model, name, self.mounts[name])
 
     def start_by(self, base_T_task: Pose) -> None:
         """From the next reset on, the arm starts where this task frame has the start pose."""
         start = self._kinematics.reach(base_T_task @ self.task.start_pose.pose)
         if start is None:
-            raise ZetaError(f"{self.robot.name} cannot reach the task's start pose.")
+            raise OutOfReach(f"{self.robot.name} cannot reach the task's start pose.")
         self._start = np.array([*start, *[self.robot.stroke / 2] * 2])
 
     def bump(self, part: str, bump: Array) -> None:
@@ -77,7 +106,8 @@ class World:
     def reset(self, scene: Scene) -> None:
         """Lays a scene out between trials, with the arm at the start pose. Time never goes back."""
         mujoco.mj_resetData(self.model, self.data)
-        show_board(self.model, False)
+        if not self._varied:
+            show_board(self.model, False)
         self.model.body_gravcomp[self._objects] = 0
         self.data.qpos[self._joints] = self.data.ctrl[:] = self._start
         for name, (x, y, yaw) in scene.items():
@@ -93,16 +123,16 @@ class World:
         if command is not None:
             self._q = command.q
             self._opening = self._opening if command.opening is None else command.opening
-        control = self.data.ctrl
-        travel = self.robot.finger_speed / 2 * TICK_NS / SECOND_NS
+        control, (tick_ns, substeps) = self.data.ctrl, self._steps
+        travel = self.robot.finger_speed / 2 * tick_ns / SECOND_NS
         wanted = self._opening * self.robot.stroke / 2
         finger = min(max(wanted, control[-1] - travel), control[-1] + travel)
-        ramp = (np.append(self._q, (finger, finger)) - control) / self._substeps
-        for _ in range(self._substeps):
+        ramp = (np.concatenate((self._q, (finger, finger))) - control) / substeps
+        for _ in range(substeps):
             control += ramp
             mujoco.mj_step(self.model, self.data)
         mujoco.mj_kinematics(self.model, self.data)
-        self.stamp_ns += TICK_NS
+        self.stamp_ns += tick_ns
         self._judge()
 
     def measure(self) -> Measurement:
@@ -113,11 +143,43 @@ class World:
     def truth(self) -> Truth:
         return {name: body_pose(self.data, body) for name, body in self._frames.items()}
 
+    def _index(self) -> None:
+        model = self.model
+        joints = (*self.robot.arm_joints, *FINGER_JOINTS)
+        self._joints = np.array([model.joint(ROBOT + name).qposadr[0] for name in joints])
+        self._frames = {name: model.body(name).id for name in self._rules.frames}
+        self._frames[EEF_FRAME] = model.body(ROBOT + EEF_FRAME).id
+        self._objects = np.isin(model.body_rootid, [model.body(n).id for n in self.task.objects])
+        roots = model.body_rootid[model.geom_bodyid]
+        self._is_robot = roots == model.body_rootid[self._frames[EEF_FRAME]]
+        targets = [self._frames[name] for name in self._rules.targets]
+        self.target_geoms = np.flatnonzero(np.isin(model.geom_bodyid, targets))
+        # Only a contact between the robot and a target has marks whose product is -1.
+        self._marks = self._is_robot.astype(int)
+        self._marks[self.target_geoms] = -1
+
+    def _blocked(self, start: Array, end: Array) -> bool:
+        length, hit = math.dist(start, end), np.zeros(1, np.int32)
+        shown = (np.arange(mujoco.mjNGROUP) < SOLID).astype(np.uint8)
+        reach = mujoco.mj_ray(
+            self.model, self.data, start, (end - start) / length, shown, 1, -1, hit
+        )
+        return bool(0 <= reach < length and self._is_robot[hit[0]])
+
     def _judge(self) -> None:
         """A trial keeps the best score that it has reached."""
-        pairs = self.data.contact.geom
-        by_robot = self._is_robot[pairs]
-        others = self.model.geom_bodyid[pairs[by_robot[:, ::-1]]]
-        touching = any(self._frames[name] in others for name in self._rules.targets)
-        if touching and self.score < 1:
-            self.score = 1.0 if self._rules.done(self.truth(), self.task.thresholds) else 0.5
+        if self.score == 1:
+            return
+        marks = self._marks[self.data.contact.geom]
+        touching = -1 in (marks[:, 0] * marks[:, 1]).tolist()
+        if touching:
+            self.score = 0.5
+        counts = touching
+        if self._rules.releases:
+            counts = bool(self.score) and not touching and self._at_rest()
+        if counts and self._rules.done(self.truth(), self.task.thresholds):
+            self.score = 1.0
+
+    def _at_rest(self) -> bool:
+        speeds = self.data.joint(self._rules.targets[0]).qvel
+        return math.hypot(*speeds[:3]) < _STILL_SPEED and math.hypot(*speeds[3:]) < _STILL_TURN

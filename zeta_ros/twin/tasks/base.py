@@ -25,22 +25,28 @@ class TwinTask:
     # Where to grasp, and where to go once that is held.
     grasp: Callable[[Truth], Pose]
     carry: Callable[[Truth], list[Pose]]
+    # Whether `done` counts only once the target has been let go, and lies still.
+    releases: bool = False
+    # Whether each demonstration has a room, objects and cameras of its own.
+    randomised: bool = False
 
     def script(self, truth: Truth, opening: float) -> list[Waypoint]:
         """The way on from any state, so that a slip or a push is recovered from."""
         eef, grasp = truth[EEF_FRAME], self.grasp(truth)
         metres, radians = distance(eef, grasp)
         if opening < 0.6 and metres < 0.025:
-            return [(pose, GripperCommand.CLOSE) for pose in self.carry(truth)]
+            *way, last = self.carry(truth)
+            at_last = GripperCommand.OPEN if self.releases else GripperCommand.CLOSE
+            return [*((pose, GripperCommand.CLOSE) for pose in way), (last, at_last)]
         x, y, z = (inverse(grasp) @ eef)[:3, 3]
         lined_up = math.hypot(x, y) < 0.01 and z < 0.01 and radians < 0.25
-        way = [] if opening > 0.9 else [(eef, GripperCommand.OPEN)]
+        approach = [] if opening > 0.9 else [(eef, GripperCommand.OPEN)]
         if not lined_up:
-            way.append((grasp @ from_euler((0, 0, -_STAND_OFF)), GripperCommand.OPEN))
-        return [*way, (grasp, GripperCommand.CLOSE)]
+            approach.append((grasp @ from_euler((0, 0, -_STAND_OFF)), GripperCommand.OPEN))
+        return [*approach, (grasp, GripperCommand.CLOSE)]
 
 
-def from_behind(handle: Pose, pitch_degrees: float) -> Pose:
+def from_behind(handle: Pose, pitch_degrees: float, bite: float = _BITE) -> Pose:
     """The gripper about an upright handle, pointing along the handle's x and downward."""
     turn = (math.pi, math.radians(pitch_degrees - 90), 0)
-    return handle @ from_euler((0, 0, 0), turn) @ from_euler((0, 0, _BITE))
+    return handle @ from_euler((0, 0, 0), turn) @ from_euler((0, 0, bite))

@@ -1,0 +1,1 @@
+"""Domain randomisation, for pretraining alone."""
