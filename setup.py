@@ -40,7 +40,7 @@ DRIVERS = {
 
 # Running `tiny` takes only the first two.
 LEARNING = ["torch>=2.7", "safetensors>=0.6", "pyarrow>=17", "transformers>=5"]
-STUDY = [*LEARNING, "matplotlib>=3.8", "ray>=2.61,<3", "umap-learn>=0.5.7"]
+STUDY = [*LEARNING, "matplotlib>=3.8", "ray>=2.61,<2.62", "umap-learn>=0.5.7"]
 
 
 def shared_files() -> list[tuple[str, list[str]]]:

@@ -1,0 +1,1 @@
+"""The controlled comparisons: generate, pretrain, post-train, evaluate, report."""

@@ -1,0 +1,116 @@
+"""Picks each comparison's figures out of the report, and sets them beside the paper's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from zeta_ros.evaluation.results.report import PROTOCOLS, Report, interval_text, mean_text
+from zeta_ros.evaluation.results.table import HEADINGS, Estimate, estimate
+from zeta_ros.evaluation.results.terminal import wrapped
+from zeta_ros.interface.card import Protocol
+from zeta_ros.learning.study.design import Comparison, Design, Variant
+
+_PAPER_SCALE = (
+    "The paper: 640,000 pretraining episodes from 512 sources and 120,000 steps of 320; 40,000 "
+    "episodes for each task and 100,000 steps of 160; 3 runs of 100 rollouts; a model in the "
+    "manner of π0.5, on images from Isaac Sim."
+)
+
+Table = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    variant: Variant
+    protocol: Protocol
+    progress: Estimate | None
+    paper: float | None
+
+
+def findings(design: Design, comparison: Comparison, report: Report) -> Iterator[Finding]:
+    """Each comes from one row of the report, and so from one protocol."""
+    for name in comparison.variants:
+        variant = design.variants[name]
+        for row in (row for row in report.rows if row.policy == name):
+            if comparison.target is None:
+                average, paper = row.estimates["average"], variant.paper.get("average")
+                yield Finding(variant, row.protocol, average, paper)
+            elif cells := [cell for cell in row.cells if cell.embodiment == comparison.target]:
+                yield Finding(variant, cells[0].protocol, estimate(cells), None)
+
+
+def findings_text(design: Design, report: Report) -> str:
+    lines = []
+    for title, table in _comparisons(design, report):
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        rows = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+        lines += [*wrapped(title), *rows, ""]
+    return "\n".join([*lines, *(line for note in _notes(design) for line in wrapped(note)), ""])
+
+
+def findings_markdown(design: Design, report: Report) -> str:
+    lines = []
+    for title, (head, *rows) in (*_comparisons(design, report), *_categories(design, report)):
+        table = (
+            [cell.replace("|", r"\|") for cell in row] for row in (head, ["---"] * len(head), *rows)
+        )
+        lines += [f"## {title}", "", *(f"| {' | '.join(row)} |" for row in table), ""]
+    return "\n".join([*lines, "## Scale", "", *(f"{note}\n" for note in _notes(design))])
+
+
+def _comparisons(design: Design, report: Report) -> Iterator[tuple[str, Table]]:
+    for title, comparison in design.comparisons.items():
+        found = list(findings(design, comparison, report))
+        table = [["variant", "protocol", "ours", "paper"]]
+        table += (
+            [f.variant.name, PROTOCOLS[f.protocol], _figure(f.progress), _paper(f.paper)]
+            for f in found
+        )
+        width = 4 if any(finding.paper is not None for finding in found) else 3
+        what = f"progress on {comparison.target}" if comparison.target else "average progress"
+        yield f"{title}: {what} in %", [row[:width] for row in table]
+
+
+def _categories(design: Design, report: Report) -> Iterator[tuple[str, Table]]:
+    table = [["variant", "", *HEADINGS]]
+    for row in report.rows:
+        paper = {str(key): value for key, value in design.variants[row.policy].paper.items()}
+        if paper.keys() - {"average"}:
+            table.append([row.policy, "ours", *map(_figure, row.estimates.values())])
+            table.append(["", "paper", *(_paper(paper.get(heading)) for heading in HEADINGS)])
+    if len(table) > 1:
+        yield "Beside the paper, by category", table
+
+
+def _notes(design: Design) -> Iterator[str]:
+    variants = list(design.variants.values())
+    settings = [variant.settings for variant in variants]
+    first, second = (
+        f"{_span([r.steps for r in recipes])} steps of {_span([r.batch for r in recipes])}"
+        for recipes in zip(
+            *((v.pretrain_recipe, v.posttrain_recipe) for v in variants), strict=True
+        )
+    )
+    presets = " and ".join(sorted({Path(s.preset).name for s in settings}))
+    yield (
+        f"Here: {_span([s.pretrain.episodes for s in settings])} pretraining episodes from "
+        f"{_span([v.sources for v in variants])} sources and {first}; "
+        f"{_span([s.posttrain.episodes for s in settings])} episodes for each task and {second}; "
+        f"{_span([s.runs for s in settings])} runs of {_span([s.rollouts for s in settings])} "
+        f"rollouts; the preset {presets}, on images from MuJoCo."
+    ).replace("; 1 runs", "; 1 run")
+    if limits := [s.step_limit for s in settings if s.step_limit]:
+        yield f"Rollouts were cut short at {_span(limits)} steps."
+    yield f"{_PAPER_SCALE} {design.finding}".strip()
+
+
+def _span(numbers: Sequence[int]) -> str:
+    return " to ".join(f"{number:,}" for number in sorted({min(numbers), max(numbers)}))
+
+
+def _figure(value: Estimate | None) -> str:
+    return f"{mean_text(value)} {interval_text(value)}".strip()
+
+
+def _paper(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}"
