@@ -1,9 +1,13 @@
+import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from servers import CARD, policy_server, rows
+from websockets.server import ServerProtocol
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.card import PolicyCard
@@ -95,3 +99,19 @@ def test_the_representation_is_never_guessed():
             server.card = CARD | {"action": "world_delta"}
             with pytest.raises(ZetaError, match="says action: eef_delta, but the server"):
                 policy.prepare("")
+
+
+def test_a_request_that_cannot_even_be_sent_times_out():
+    """As on a cut link: the far end takes nothing, and the request does not fit the buffers."""
+    large = replace(SEEN, prompt="x" * 20_000_000)
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
+        policy = RemotePolicy(f"ws://127.0.0.1:{listener.getsockname()[1]}", 0.3)
+        connecting, protocol = pool.submit(policy.connect), ServerProtocol()
+        with listener.accept()[0] as far_end:
+            protocol.receive_data(far_end.recv(4096))
+            protocol.send_response(protocol.accept(*protocol.events_received()))
+            protocol.send_binary(wire.pack(CARD))
+            far_end.sendall(b"".join(protocol.data_to_send()))
+            connecting.result()
+            error = pool.submit(policy.infer, large).exception(timeout=20)
+    assert "no answer within 0.3 s" in str(error)

@@ -1,12 +1,15 @@
 """A policy behind a WebSocket that speaks the openpi protocol."""
 
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from math import ceil
+from socket import IPPROTO_TCP, TCP_USER_TIMEOUT
 from typing import Any
 
 import numpy as np
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.protocol import State
 from websockets.sync.client import ClientConnection, connect
 
@@ -75,7 +78,11 @@ class RemotePolicy:
 
     def _ask(self, observation: Observation, timeout: float) -> dict[str, Any]:
         with self._explained(timeout):
-            self._connected().send(wire.pack(wire.request(observation)))
+            connection = self._connected()
+            # `send` has no time-out. On a cut link it would block for as long as TCP tries.
+            with suppress(OSError):  # If the socket is closed, `send` knows why.
+                connection.socket.setsockopt(IPPROTO_TCP, TCP_USER_TIMEOUT, ceil(1000 * timeout))
+            connection.send(wire.pack(wire.request(observation)))
             return self._receive(timeout)
 
     def _receive(self, timeout: float) -> dict[str, Any]:
@@ -109,10 +116,12 @@ class RemotePolicy:
 
     @contextmanager
     def _explained(self, timeout: float) -> Iterator[None]:
+        deadline = time.monotonic() + timeout
         try:
             yield
         except (OSError, WebSocketException, ZetaError, ValueError) as error:
             self.close()  # A late reply must not answer the next request.
-            late = isinstance(error, TimeoutError)
+            dropped = isinstance(error, ConnectionClosed) and time.monotonic() >= deadline
+            late = dropped or isinstance(error, TimeoutError)
             cause = f"no answer within {timeout:g} s" if late else str(error)
             raise ZetaError(f"The policy server {self._address} failed: {cause}.") from None
