@@ -76,8 +76,10 @@ def _run_session(settings: Settings, progress: Progress) -> None:
         try:
             with Stack(settings, log) as stack:
                 while stack.running():
-                    time.sleep(0.2)
+                    began = time.thread_time()
                     progress.update(bar, completed=_scored(folder))
+                    # Counting reads the whole session, so a long one is counted less often.
+                    time.sleep(min(max(0.2, 30 * (time.thread_time() - began)), 5))
             if _scored(folder) < total:
                 raise ZetaError("The session ended early.")
         except ZetaError as error:
