@@ -18,7 +18,7 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.task import Scene
 from zeta_ros.interface.chunk import CHUNK_STEPS
 from zeta_ros.interface.observation import EEF_FRAME, EefState
-from zeta_ros.interface.pose import Pose, from_rotation_vector, inverse
+from zeta_ros.interface.pose import Array, Pose, from_rotation_vector, inverse
 from zeta_ros.learning.dataset.writer import DatasetWriter, Frame, Labels
 from zeta_ros.twin.randomisation.assets import Assets
 from zeta_ros.twin.randomisation.variation import Variation
@@ -48,10 +48,11 @@ class Demonstrator:
         self._rollout = Rollout(embodiment, task, self._on_step, calibrated=False, steps=COARSE)
         self._rollout.use_true_base()
         self.world, self._rules = self._rollout.world, twin_task(task)
-        self._frames: list[Frame] = []
+        # Each step's positions, state and command. Only those of a success are then drawn.
+        self._steps: list[tuple[Array, EefState, Waypoint]] = []
         self._pending: list[Waypoint] = []
 
-    def episode(self, number: int, seed: int, noise: float, assets: Assets) -> list[Frame]:
+    def episode(self, number: int, seed: int, noise: float, assets: Assets) -> Iterator[Frame]:
         """The first attempt that succeeds. Each chunk drifts by about `noise` metres."""
         random = np.random.default_rng((seed, number))
         for attempt in range(number * _ATTEMPTS, (number + 1) * _ATTEMPTS):
@@ -62,16 +63,15 @@ class Demonstrator:
                     self._rollout.vary(Variation(f"{seed} {attempt}", scene, assets))
                 except OutOfReach:
                     continue
-            with closing(PolicyViews(self.world)) as self._views:
-                if frames := self._attempt(scene, noise, random):
-                    return frames
+            if self._attempt(scene, noise, random):
+                return self._frames()
         raise ZetaError(
             f"The expert failed to {self.world.instruction} with {self.world.robot.name} "
             f"{_ATTEMPTS} times running. Lower the noise."
         )
 
-    def _attempt(self, scene: Scene, noise: float, random: np.random.Generator) -> list[Frame]:
-        rollout, self._frames = self._rollout, []
+    def _attempt(self, scene: Scene, noise: float, random: np.random.Generator) -> bool:
+        rollout, self._steps = self._rollout, []
         rollout.start(scene)
         for _ in range(_MAX_CHUNKS):
             if rollout.controller.status.phase is not Phase.WAITING or self.world.score == 1:
@@ -87,8 +87,14 @@ class Demonstrator:
             targets, grips = zip(*self._pending, strict=True)
             self._record(state)
             rollout.execute(np.column_stack((CARD.action.to_rows(state.pose, targets), grips)))
-        frames, self._frames = self._frames, []
-        return frames if self.world.score == 1 else []
+        return self.world.score == 1
+
+    def _frames(self) -> Iterator[Frame]:
+        with closing(PolicyViews(self.world)) as views:
+            for qpos, state, command in self._steps:
+                self.world.recall(qpos)
+                (third, wrist), (plan, subgoal) = views.images(), self._plan(state)
+                yield Frame(third, wrist, state, *command, plan, Labels(subgoal, views.boxes()))
 
     def _plan(self, state: EefState) -> tuple[list[Waypoint], Pose]:
         """The next twelve steps, and the pose that they lead toward, in the base frame."""
@@ -103,9 +109,7 @@ class Demonstrator:
             self._record(state)
 
     def _record(self, state: EefState) -> None:
-        (third, wrist), (plan, subgoal) = self._views.images(), self._plan(state)
-        labels = Labels(subgoal, self._views.boxes())
-        self._frames.append(Frame(third, wrist, state, *self._pending.pop(0), plan, labels))
+        self._steps.append((self.world.data.qpos.copy(), state, self._pending.pop(0)))
 
 
 _expert = lru_cache(_EXPERTS_KEPT)(Demonstrator)

@@ -1,4 +1,4 @@
-"""What a policy sees of the twin, drawn at its own size and field of view, without a camera node."""
+"""What a policy sees of the twin, drawn straight at its own size and field of view."""
 
 import math
 from functools import cache

@@ -135,6 +135,11 @@ class World:
         self.stamp_ns += tick_ns
         self._judge()
 
+    def recall(self, qpos: Array) -> None:
+        """Puts everything where it was when `data.qpos` was this, to be looked at."""
+        self.data.qpos[:] = qpos
+        mujoco.mj_kinematics(self.model, self.data)
+
     def measure(self) -> Measurement:
         positions = self.data.qpos[self._joints]
         opening = min(max(float(positions[-2:].sum()) / self.robot.stroke, 0), 1)
