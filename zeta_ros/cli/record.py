@@ -2,7 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 
 from zeta_ros.bringup.description import gl_backend
@@ -99,7 +99,10 @@ def _record_expert(arguments: Namespace) -> None:
     for embodiment, task in pairs:  # A wrong name is refused before anything is written.
         load_embodiment(embodiment)
         twin_task(task)
-    orders = (Order(*pairs[number % len(pairs)], number) for number in range(wanted))
+    orders = (
+        Order(embodiment, task, number)
+        for number, (embodiment, task) in zip(range(wanted), cycle(pairs))
+    )
     with (
         DatasetWriter(arguments.out, with_plans=True, with_labels=True) as writer,
         progress_bar() as bar,

@@ -1,7 +1,7 @@
 """The reference policy: a script that reads the twin's ground truth, and looks at no image."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def rows_along(start: Pose, way: list[Waypoint]) -> Array:
     return np.column_stack((CARD.action.to_rows(start, targets), grips))
 
 
-def steps_along(start: Pose, way: list[Waypoint]) -> list[Waypoint]:
+def steps_along(start: Pose, way: Sequence[Waypoint]) -> list[Waypoint]:
     """The first twelve steps of the way, resting at its end if it is shorter."""
     steps: list[Waypoint] = []
     pose = start
