@@ -26,27 +26,31 @@
     </xacro:if>
   </xacro:macro>
 
+  <!-- Shapes and weights grow about their link's origin by the caller's property `scale`. -->
+  <xacro:property name="scale" value="1"/>
+  <xacro:property name="times" value="${lambda k, text: ' '.join([str(k * float(v)) for v in text.split()])}"/>
+
   <xacro:macro name="block" params="size xyz colour rpy:='0 0 0' solid:=true">
-    <xacro:shape xyz="${xyz}" rpy="${rpy}" colour="${colour}" solid="${solid}">
-      <box size="${size}"/>
+    <xacro:shape xyz="${times(scale, xyz)}" rpy="${rpy}" colour="${colour}" solid="${solid}">
+      <box size="${times(scale, size)}"/>
     </xacro:shape>
   </xacro:macro>
 
   <xacro:macro name="ball" params="radius colour xyz:='0 0 0' solid:=true">
-    <xacro:shape xyz="${xyz}" rpy="0 0 0" colour="${colour}" solid="${solid}">
-      <sphere radius="${radius}"/>
+    <xacro:shape xyz="${times(scale, xyz)}" rpy="0 0 0" colour="${colour}" solid="${solid}">
+      <sphere radius="${scale * radius}"/>
     </xacro:shape>
   </xacro:macro>
 
   <!-- A cylinder from point a to point b. -->
   <xacro:macro name="rod" params="a b radius colour solid:=true">
-    <xacro:property name="p" value="${[float(v) for v in a.split()]}"/>
-    <xacro:property name="q" value="${[float(v) for v in b.split()]}"/>
+    <xacro:property name="p" value="${[scale * float(v) for v in a.split()]}"/>
+    <xacro:property name="q" value="${[scale * float(v) for v in b.split()]}"/>
     <xacro:property name="d" value="${[q[0] - p[0], q[1] - p[1], q[2] - p[2]]}"/>
     <xacro:shape xyz="${p[0] + d[0] / 2} ${p[1] + d[1] / 2} ${p[2] + d[2] / 2}"
                  rpy="0 ${atan2(hypot(d[0], d[1]), d[2])} ${atan2(d[1], d[0])}"
                  colour="${colour}" solid="${solid}">
-      <cylinder radius="${radius}" length="${hypot(d[0], d[1], d[2])}"/>
+      <cylinder radius="${scale * radius}" length="${hypot(d[0], d[1], d[2])}"/>
     </xacro:shape>
   </xacro:macro>
 
@@ -54,7 +58,7 @@
   <xacro:macro name="weight" params="kg xyz:='0 0 0' radius:=0.1">
     <xacro:property name="moment" value="${0.4 * kg * radius * radius}"/>
     <inertial>
-      <origin xyz="${xyz}"/>
+      <origin xyz="${times(scale, xyz)}"/>
       <mass value="${kg}"/>
       <inertia ixx="${moment}" iyy="${moment}" izz="${moment}" ixy="0" ixz="0" iyz="0"/>
     </inertial>

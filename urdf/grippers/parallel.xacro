@@ -18,15 +18,16 @@
   </xacro:macro>
 
   <!-- reach runs from the flange to eef; speed is that of the gap between the fingers. -->
-  <xacro:macro name="parallel_gripper" params="reach stroke speed force kg **body **finger">
+  <xacro:macro name="parallel_gripper"
+               params="reach stroke speed force kg housing:=silver bracket:=dark **body **finger">
     <xacro:fixed parent="tool_mount" child="gripper"/>
     <link name="gripper">
       <xacro:weight kg="${kg}" xyz="0 0 0.05" radius="0.06"/>
       <xacro:insert_block name="body"/>
       <!-- The wrist camera's housing, just behind its pose in config/cameras.yaml. -->
       <xacro:block size="0.04 0.04 0.022" xyz="0.0825 0 ${reach - 0.116}" rpy="0 ${radians(-25)} 0"
-                   colour="silver"/>
-      <xacro:rod a="0.02 0 0.02" b="0.085 0 ${reach - 0.125}" radius="0.006" colour="dark"/>
+                   colour="${housing}"/>
+      <xacro:rod a="0.02 0 0.02" b="0.085 0 ${reach - 0.125}" radius="0.006" colour="${bracket}"/>
     </link>
     <xacro:fixed parent="gripper" child="eef" xyz="0 0 ${reach}"/>
     <link name="eef"/>

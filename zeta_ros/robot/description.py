@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
 
@@ -13,6 +15,7 @@ from pydantic import PositiveFloat
 from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.interface.pose import Array, Pose, from_euler, from_rotation_vector, from_vector
 from zeta_ros.paths import config_file, share
+from zeta_ros.robot import pool
 from zeta_ros.robot.embodiment import embodiment_names, load_embodiment
 from zeta_ros.schema import Schema, load
 
@@ -71,16 +74,15 @@ def load_robot(
 ) -> Robot:
     """`origins` replaces joints' xyz and rpy, as an arm's factory calibration does."""
     embodiment = load_embodiment(name)
-    arm_name, base_frame = embodiment.parts.arm, embodiment.base_frame
+    arm_name = pool.ARM if pool.is_generated(name) else embodiment.parts.arm
+    base_frame = embodiment.base_frame
     for variant in variants:
         if variant not in embodiment.variants:
             raise unknown(f"variant of {name}", variant, embodiment.variants)
         arm_name = embodiment.variants[variant].arm or arm_name
         base_frame = embodiment.variants[variant].base_frame or base_frame
-    folder = "urdf" if name in embodiment_names() else "urdf/simulated"
-    source = share() / folder / f"{name}.urdf.xacro"
-    document = xacro.process_file(str(source), mappings=dict.fromkeys(variants, "true"))
-    tree = ElementTree.fromstring(document.toxml())
+    source, arguments = _xacro(name, variants)
+    tree = ElementTree.fromstring(_expanded(source, tuple(arguments.items())))
     for joint_name, values in (origins or {}).items():
         (origin,) = tree.findall(f"joint[@name='{joint_name}']/origin")
         origin.set("xyz", " ".join(map(str, values[:3])))
@@ -114,6 +116,21 @@ def load_robot(
         stroke=float(limits("upper", FINGER_JOINTS).sum()),
         finger_speed=float(limits("velocity", FINGER_JOINTS).sum()),
     )
+
+
+def _xacro(name: str, variants: Sequence[str]) -> tuple[Path, dict[str, str]]:
+    """The robot's file, and the arguments for it."""
+    if pool.is_generated(name):
+        return share() / "urdf/simulated/generated.urdf.xacro", pool.design(name).xacro_arguments()
+    folder = "urdf" if name in embodiment_names() else "urdf/simulated"
+    return share() / folder / f"{name}.urdf.xacro", dict.fromkeys(variants, "true")
+
+
+# Expanding is nine tenths of the time that loading takes. The bound keeps a process that goes
+# through the whole pool from growing.
+@lru_cache(maxsize=32)
+def _expanded(source: Path, arguments: tuple[tuple[str, str], ...]) -> str:
+    return str(xacro.process_file(str(source), mappings=dict(arguments)).toxml())
 
 
 def _joint(element: ElementTree.Element) -> Joint:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal
 
 from zeta_ros.paths import config_file, config_names
+from zeta_ros.robot import pool
 from zeta_ros.schema import Schema, Vector, load
 
 
@@ -47,9 +48,25 @@ class Embodiment(Schema):
 
 
 def embodiment_names() -> list[str]:
+    """The robots that exist as hardware."""
     return config_names("embodiment")
+
+
+def simulated_only_names() -> list[str]:
+    """The paper's robots that exist only as twins."""
+    real = embodiment_names()
+    return [name for name in config_names("embodiment", simulated=True) if name not in real]
 
 
 @cache
 def load_embodiment(name: str) -> Embodiment:
-    return load(Embodiment, config_file("embodiment", name))
+    """A real robot, a simulated one, or a generated one such as pool_017."""
+    if not name.startswith(pool.PREFIXES):
+        return load(Embodiment, config_file("embodiment", name))
+    return Embodiment(
+        version=1,
+        title="A generated Franka-style robot",
+        parts=Parts(arm=name, gripper=name, look=name),
+        base_frame=pool.BASE_FRAME,
+        base_position=pool.design(name).base_position,
+    )

@@ -3,4 +3,4 @@ title: Google Robot with its own gripper
 parts: {arm: google_robot, gripper: google}
 base_frame: base_link
 # Where the twin stands the base, in the task frame.
-base_position: [-0.68, 0.28, -0.35]
+base_position: [-0.7, 0.17, -0.45]
