@@ -3,6 +3,8 @@ import pytest
 
 from zeta_ros.cli.main import main
 from zeta_ros.learning.dataset.reader import read_dataset
+from zeta_ros.learning.dataset.writer import DatasetWriter
+from zeta_ros.learning.demonstrations import Order, generate
 
 
 def record(folder, *options):
@@ -24,6 +26,21 @@ def test_a_recording_goes_on_where_it_stopped_and_keeps_clean_plans(tmp_path):
     grasps = [p[p[:, 7] == -1][0, :3] for p in episode.plans[:14] if (p[:, 7] == -1).any()]
     assert len(grasps) > 2
     assert np.ptp(grasps, axis=0).max() < 0.001
+
+
+def test_a_randomised_episode_depends_on_its_order_alone_and_is_labelled(tmp_path):
+    orders = [Order("pool_003", "pick_and_place", number) for number in (0, 1)]
+    for name, part in (("both", orders), ("last", orders[1:])):
+        with DatasetWriter(tmp_path / name, with_plans=True, with_labels=True) as writer:
+            assert list(generate(writer, part, noise=0))[-1] == len(part)
+    (first, episode), (alone,) = read_dataset(tmp_path / "both"), read_dataset(tmp_path / "last")
+    assert first.instruction != episode.instruction == alone.instruction
+    assert (episode.states == alone.states).all()
+    # The subgoal is where the fingers next close or open.
+    for frame, command in ((0, -1), (len(episode) - 3, 1)):
+        later = episode.actions[frame:]
+        there = later[later[:, 7] == command][0 if command < 0 else -1]
+        assert episode.subgoals[frame][:3] == pytest.approx(there[:3], abs=0.005)
 
 
 @pytest.mark.parametrize(
