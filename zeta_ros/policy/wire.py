@@ -28,7 +28,7 @@ def pack(message: object) -> bytes:
 def unpack(data: bytes) -> dict[str, Any]:
     try:
         message = msgpack.unpackb(data, object_hook=_to_numpy)
-    except (ValueError, TypeError, KeyError, OverflowError, msgpack.UnpackException) as error:
+    except Exception as error:  # For a wrong dtype, NumPy raises even a SyntaxError.
         raise ZetaError(f"the message is not in the openpi format ({error!r})") from None
     if not isinstance(message, dict):
         raise ZetaError("the message is not a map")
