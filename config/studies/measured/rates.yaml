@@ -1,2 +1,13 @@
+# What `zeta study` estimates with, until a work folder has measurements of its own.
+# Seconds of one core, for an episode, an example or a rollout. Bytes for an episode or a checkpoint.
 version: 1
-rates: {}
+rates:
+  measured on an AMD EPYC core:
+    generate pick_and_place: {seconds: 0.54, bytes: 290000}
+    generate serve_sausages: {seconds: 0.51, bytes: 285000}
+    generate stack_bowls: {seconds: 0.51, bytes: 355000}
+    generate stack_cubes: {seconds: 0.41, bytes: 212000}
+    generate open_fryer: {seconds: 0.25, bytes: 203000}
+    generate water_flower: {seconds: 0.38, bytes: 320000}
+    train tiny: {seconds: 0.0031, bytes: 11800000}
+    evaluate tiny: {seconds: 0.7}

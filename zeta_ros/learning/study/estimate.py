@@ -10,6 +10,7 @@ from rich.filesize import decimal
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.results.record import grouped
+from zeta_ros.evaluation.results.terminal import wrapped
 from zeta_ros.learning.study.hardware import Hardware
 from zeta_ros.learning.study.rates import Rate, measure_of
 from zeta_ros.learning.study.stages import Shard, Stage
@@ -52,7 +53,7 @@ class Estimate:
             f"{decimal(int(sum(self.bytes.values())))} of the {decimal(_free(folder))} free."
         )
         for origin, names in grouped(self.origins, self.origins.__getitem__).items():
-            lines.append(f"Rates {origin}: {', '.join(names)}.")
+            lines += wrapped(f"Rates {origin}: {', '.join(names)}.")
         return "\n".join(lines)
 
     def require_disk(self, folder: Path) -> None:

@@ -86,26 +86,31 @@ def _notes(design: Design) -> Iterator[str]:
     variants = list(design.variants.values())
     settings = [variant.settings for variant in variants]
     first, second = (
-        f"{_span([r.steps for r in recipes])} steps of {_span([r.batch for r in recipes])}"
+        f"{_count([r.steps for r in recipes], 'step')} of {_span([r.batch for r in recipes])}"
         for recipes in zip(
             *((v.pretrain_recipe, v.posttrain_recipe) for v in variants), strict=True
         )
     )
     presets = " and ".join(sorted({Path(s.preset).name for s in settings}))
     yield (
-        f"Here: {_span([s.pretrain.episodes for s in settings])} pretraining episodes from "
-        f"{_span([v.sources for v in variants])} sources and {first}; "
-        f"{_span([s.posttrain.episodes for s in settings])} episodes for each task and {second}; "
-        f"{_span([s.runs for s in settings])} runs of {_span([s.rollouts for s in settings])} "
-        f"rollouts; the preset {presets}, on images from MuJoCo."
-    ).replace("; 1 runs", "; 1 run")
+        f"Here: {_count([s.pretrain.episodes for s in settings], 'pretraining episode')} from "
+        f"{_count([v.sources for v in variants], 'source')} and {first}; "
+        f"{_count([s.posttrain.episodes for s in settings], 'episode')} for each task and "
+        f"{second}; {_count([s.runs for s in settings], 'run')} of "
+        f"{_count([s.rollouts for s in settings], 'rollout')}; the preset {presets}, on images "
+        "from MuJoCo."
+    )
     if limits := [s.step_limit for s in settings if s.step_limit]:
-        yield f"Rollouts were cut short at {_span(limits)} steps."
+        yield f"Rollouts were cut short at {_count(limits, 'step')}."
     yield f"{_PAPER_SCALE} {design.finding}".strip()
 
 
 def _span(numbers: Sequence[int]) -> str:
     return " to ".join(f"{number:,}" for number in sorted({min(numbers), max(numbers)}))
+
+
+def _count(numbers: Sequence[int], noun: str) -> str:
+    return f"{_span(numbers)} {noun}{'s' * (set(numbers) != {1})}"
 
 
 def _figure(value: Estimate | None) -> str:

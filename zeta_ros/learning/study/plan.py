@@ -14,7 +14,7 @@ from zeta_ros.learning.study.design import Design, Variant
 from zeta_ros.learning.study.stages import Rollouts, Shard, Stage, Training, Turn
 from zeta_ros.robot.pool import pool_names
 
-MAX_TURNS = 500_000
+MAX_TURNS, MAX_SHARDS = 500_000, 5000
 _ROLLOUTS_IN_A_STAGE = 10
 
 
@@ -98,17 +98,19 @@ def _cut(numbers: range, size: int) -> list[range]:
 
 
 def _refuse_huge(design: Design) -> None:
-    cells = rollouts = turns = 0
+    cells = rollouts = turns = shards = 0
     for variant in design.variants.values():
         s = variant.settings
         cells += (own := len(variant.evaluated) * len(s.tasks))
         rollouts += own * s.runs * s.rollouts
         turns += s.pretrain.episodes // min(s.pretrain.turn, s.shard)
-        turns += s.posttrain.episodes * len(s.tasks) // s.shard
+        most = max(s.pretrain.episodes, s.posttrain.episodes * len(s.tasks))
+        shards = max(shards, most // s.shard)
     for count, limit, what in (
         (cells, MAX_CELLS, "combinations of variant, robot and task. Split it"),
         (rollouts, MAX_ROWS - 1, "rollouts. Split it"),
-        (turns, MAX_TURNS, "turns at recording. Raise shard and pretrain.turn"),
+        (shards, MAX_SHARDS, "shards in one training. Raise shard"),
+        (turns, MAX_TURNS, "turns of the pool's robots. Raise pretrain.turn"),
     ):
         if count > limit:
             raise ZetaError(f"{design.name} is over the limit of {limit:,}: {count:,} {what}.")

@@ -52,7 +52,7 @@ def _panel(axes: Axes, comparison: Comparison, found: Sequence[Finding]) -> None
         line = []
         for finding in members:
             value, x = finding.progress, places[finding.variant.name] + aside
-            assert value is not None
+            assert value and value.low is not None and value.high is not None
             axes.plot([x, x], [value.low, value.high], color=colour, alpha=0.5)
             axes.plot(x, value.mean, _MARKERS[finding.protocol], color=colour, markersize=7)
             line += [] if finding in oracles else [(x, value.mean)]

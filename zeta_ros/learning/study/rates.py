@@ -13,19 +13,19 @@ from zeta_ros.learning.study.store import Store
 from zeta_ros.paths import share
 from zeta_ros.schema import Schema, load
 
-# Shorter stages are mostly start-up, and say little about long ones.
-_TELLING_SECONDS = 5
+# A stage of fewer units is mostly start-up, and says little about long ones.
+_TELLING = {"generate": 16, "train": 10_000, "evaluate": 4}
 
 
 class Rate(Schema):
     seconds: float | None = Field(default=None, description="of one core, for each unit")
     bytes: float = Field(default=0, description="for each episode, or for a whole checkpoint")
-    origin: str
+    origin: str = ""
 
 
 class _Shipped(Schema):
     version: Literal[1]
-    rates: dict[str, Rate]
+    rates: dict[str, dict[str, Rate]] = Field(description="by origin")
 
 
 def measure_of(stage: Stage, hardware: Hardware) -> tuple[str, float]:
@@ -41,8 +41,13 @@ def measure_of(stage: Stage, hardware: Hardware) -> tuple[str, float]:
 
 
 def known_rates(store: Store) -> dict[str, Rate]:
-    rates = dict(load(_Shipped, share() / "config/studies/measured/rates.yaml").rates)
-    telling = (cost for cost in store.costs() if cost.seconds >= _TELLING_SECONDS)
+    shipped = load(_Shipped, share() / "config/studies/measured/rates.yaml")
+    rates = {
+        name: rate.model_copy(update={"origin": origin})
+        for origin, named in shipped.rates.items()
+        for name, rate in named.items()
+    }
+    telling = (c for c in store.costs() if c.amount >= _TELLING.get(c.rate.split()[0], 1))
     for name, costs in grouped(telling, lambda cost: cost.rate).items():
         amount = sum(cost.amount for cost in costs)
         pieces = amount if name.startswith("generate") else len(costs)

@@ -30,7 +30,7 @@ def execute(stages: Sequence[Stage], store: Store, hardware: Hardware) -> Iterat
             free: Counter[str] = Counter(ray.cluster_resources())
             free["CPU"] = min(free["CPU"], hardware.workers or free["CPU"])
             for stage in running.values():
-                free.subtract(hardware.demand(stage))  # type: ignore[arg-type]
+                free.subtract(hardware.demand(stage))
             for stage in queue.take(free, hardware):
                 demand = hardware.demand(stage)
                 store.lock(stage).parent.mkdir(parents=True, exist_ok=True)
@@ -75,7 +75,7 @@ class _Queue:
                     break
                 if demand["CPU"] > free["CPU"]:
                     return  # Or small stages would keep a wide one waiting for ever.
-                free.subtract(demand)  # type: ignore[arg-type]
+                free.subtract(demand)
                 yield heapq.heappop(heap)[2]
 
     def release(self, finished: Stage) -> None:

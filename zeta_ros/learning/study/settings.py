@@ -63,7 +63,7 @@ class Settings(Schema):
     runs: int = Field(ge=1, le=10)
     rollouts: int = Field(ge=1, le=1000, description="for each run, robot and task")
     step_limit: int | None = Field(default=None, ge=1, description="cuts the tasks' own")
-    shard: int = Field(ge=1, le=10_000, description="episodes in each dataset")
+    shard: int = Field(ge=1, le=1000, description="episodes in each dataset")
     seed: int = Field(default=0, ge=0, lt=2**31)
 
     @model_validator(mode="after")
