@@ -25,4 +25,11 @@ stand_off:
   regions: {base: -0.069, upper_arm: 0.196, elbow: 0.287, forearm: 0.265, wrist: 0.104, flange: 0.035}
   gripper: 0.661
 # How often a robot is drawn again, until benchmarks/pool_reach.py finds no pose that it misses.
-redraws: {}
+redraws: {
+  pool_020: 1, pool_026: 1, pool_077: 1, pool_079: 1, pool_092: 1, pool_101: 1, pool_105: 1,
+  pool_128: 1, pool_143: 1, pool_158: 1, pool_188: 1, pool_189: 1, pool_196: 2, pool_197: 2,
+  pool_198: 1, pool_208: 1, pool_211: 1, pool_220: 1, pool_245: 1, pool_248: 1, pool_252: 1,
+  pool_255: 1, pool_271: 1, pool_280: 1, pool_332: 1, pool_343: 1, pool_350: 1, pool_352: 1,
+  pool_358: 1, pool_379: 1, pool_389: 1, pool_430: 1, pool_436: 1, pool_442: 1, pool_446: 1,
+  pool_452: 1, pool_489: 1, pool_505: 1
+}

@@ -90,12 +90,29 @@ class Design:
     paint: Mapping[str, Vector]
 
     @property
+    def palette(self) -> set[Vector]:
+        return set(self.paint.values())
+
+    @property
     def base_position(self) -> Vector:
         """In the task frame. A longer arm stands further back."""
         rule = pool_file().stand_off
         arm = sum(metres * self.scales[region] for region, metres in rule.regions.items())
         gripper = rule.gripper * (self.plank.height + self.fingers.length)
         return -round(rule.fixed + arm + gripper, 3), 0.0, 0.0
+
+    def summary(self) -> str:
+        fingers, plank = self.fingers, self.plank
+        scales = ", ".join(f"{region} {scale:.2f}" for region, scale in self.scales.items())
+        return (
+            f"Scales: {scales}\n"
+            f"Fingers: {fingers.length * 1000:.0f} mm long, {fingers.width * 1000:.0f} wide, "
+            f"{fingers.thickness * 1000:.0f} thick, turned {math.degrees(fingers.rotation):.0f}°, "
+            f"{'with' if fingers.tip_block else 'without'} a tip block\n"
+            f"Plank: {plank.height * 1000:.0f} mm high, {plank.width * 1000:.0f} wide, "
+            f"{plank.top} top, {'one layer' if plank.layers == 1 else 'two layers'}\n"
+            f"Colours: {len(self.palette)}"
+        )
 
     def xacro_arguments(self) -> dict[str, str]:
         """For urdf/simulated/generated.urdf.xacro."""

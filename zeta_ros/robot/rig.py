@@ -13,7 +13,7 @@ from zeta_ros.drivers.ros2_control import Topic
 from zeta_ros.drivers.ur import UrSettings
 from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.paths import expand
-from zeta_ros.robot.embodiment import load_embodiment
+from zeta_ros.robot.embodiment import embodiment_names, load_embodiment
 from zeta_ros.robot.limits import SafetyLimits
 from zeta_ros.schema import Schema, load
 
@@ -75,6 +75,15 @@ def source(camera: AnyCameraSettings) -> str:
     return f"usb {camera.device}" if isinstance(camera, UsbSettings) else camera.image_topic
 
 
+def check_has_hardware(embodiment: str) -> None:
+    load_embodiment(embodiment)
+    if embodiment not in embodiment_names():
+        raise ZetaError(
+            f"{embodiment} exists only in simulation, so it has no rig. "
+            f"These robots have one: {', '.join(embodiment_names())}."
+        )
+
+
 def usual_drivers(embodiment: str, variants: Sequence[str] = ()) -> tuple[str, str | None]:
     """The arm's driver and the gripper's, which is None for a gripper that is not known here."""
     robot = load_embodiment(embodiment)
@@ -86,6 +95,7 @@ def usual_drivers(embodiment: str, variants: Sequence[str] = ()) -> tuple[str, s
 
 
 def load_rig(file: Path, embodiment: str) -> Rig:
+    check_has_hardware(embodiment)
     rig = load(Rig, file)
     if rig.embodiment != embodiment:
         raise ZetaError(f"{file}: embodiment: this is a rig of {rig.embodiment}, not {embodiment}.")

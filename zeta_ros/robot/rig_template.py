@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 from zeta_ros.drivers.connect import AnyArmSettings, AnyGripperSettings
 from zeta_ros.errors import unknown
 from zeta_ros.robot.embodiment import load_embodiment
-from zeta_ros.robot.rig import AnyCameraSettings, Cameras, Rig, usual_drivers
+from zeta_ros.robot.rig import AnyCameraSettings, Cameras, Rig, check_has_hardware, usual_drivers
 
 _WIDTH = 100
 
@@ -26,6 +26,7 @@ def rig_template(
     embodiment: str, variants: Sequence[str] = (), arm: str | None = None, camera: str = "realsense"
 ) -> str:
     """What only the lab can know is left blank, so the file is refused until it is filled in."""
+    check_has_hardware(embodiment)
     usual_arm, gripper = usual_drivers(embodiment, variants)
     given = {
         "version": 1,
