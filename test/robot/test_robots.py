@@ -1,3 +1,4 @@
+import colorsys
 import json
 from pathlib import Path
 from xml.etree import ElementTree
@@ -6,13 +7,16 @@ import numpy as np
 import pytest
 
 from zeta_ros.cli.main import main
+from zeta_ros.errors import ZetaError
 from zeta_ros.interface.pose import distance, from_quaternion, inverse
 from zeta_ros.robot.description import load_robot
-from zeta_ros.robot.embodiment import embodiment_names, load_embodiment
+from zeta_ros.robot.embodiment import embodiment_names, load_embodiment, simulated_only_names
 from zeta_ros.robot.kinematics import Kinematics
+from zeta_ros.robot.rig import load_rig
 
 FLANGES = json.loads((Path(__file__).parents[1] / "data/flange_poses.json").read_text())
 ARMS = [(name, load_embodiment(name).parts.arm, ()) for name in embodiment_names()]
+ARMS += [("google", "google_robot", ()), ("google_franka", "google_robot", ())]
 
 
 @pytest.mark.parametrize(("name", "arm", "variants"), [*ARMS, ("franka_umi", "panda", ["panda"])])
@@ -41,6 +45,30 @@ def test_shift_categories_follow_from_the_parts():
     }
 
 
+def test_the_simulated_robots_have_the_papers_shifts():
+    source, names = load_embodiment("franka"), [*simulated_only_names(), "franka_umi", "ur5e_umi"]
+    assert {name: load_embodiment(name).shift_from(source) for name in names} == {
+        "franka": "source",
+        "franka_logo": "appearance",
+        "franka_green": "appearance",
+        "franka_umi": "gripper",
+        "ur5e_franka": "arm",
+        "google_franka": "arm",
+        "ur5e_umi": "full",
+        "google": "full",
+    }
+
+
+@pytest.mark.parametrize(("name", "saturation"), [("franka_green", 0.77), ("franka_logo", 0.99)])
+def test_an_appearance_shift_adds_one_colour_and_nothing_solid(name, saturation):
+    source, target = (load_robot(each).spec().compile() for each in ("franka", name))
+    (added,) = set(map(tuple, target.geom_rgba)) - set(map(tuple, source.geom_rgba))
+    assert colorsys.rgb_to_hsv(*added[:3])[1] == pytest.approx(saturation, abs=0.005)
+    for field in ("geom_size", "geom_pos", "geom_quat"):
+        solids = [getattr(model, field)[model.geom_contype > 0] for model in (source, target)]
+        np.testing.assert_array_equal(*solids)
+
+
 @pytest.mark.parametrize("name", ["franka_robotiq", "ur5e_umi", "humanoid", "piper_quadruped"])
 def test_inverse_kinematics_undoes_forward_kinematics(name):
     kinematics, generator = Kinematics(load_robot(name)), np.random.default_rng(0)
@@ -59,6 +87,30 @@ def test_describe_prints_a_plain_urdf(capsys):
     tree = ElementTree.fromstring(text)
     assert tree.find("link[@name='eef']") is not None
     assert tree.find("joint[@name='shoulder_pan_joint']") is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("franka_umi", "Shift from franka_robotiq: gripper"),
+        ("google_franka", "Shift from franka: arm"),
+        ("pool_017", "Scales: base "),
+    ],
+)
+def test_describe_knows_real_simulated_and_generated_robots(name, line, capsys):
+    assert main(["describe", name]) == 0
+    assert line in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["google", "pool_017"])
+def test_a_robot_without_hardware_has_no_rig(name, tmp_path, capsys):
+    file = tmp_path / "rig.yaml"
+    assert main(["rig", "init", name, "--out", str(file)]) == 1
+    assert f"{name} exists only in simulation" in capsys.readouterr().err
+    assert not file.exists()
+    file.write_text(f"version: 1\nembodiment: {name}\n")
+    with pytest.raises(ZetaError, match="exists only in simulation"):
+        load_rig(file, name)
 
 
 def test_a_misspelt_robot_gets_the_right_name(capsys):
