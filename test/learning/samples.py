@@ -9,6 +9,7 @@ from zeta_ros.interface.pose import from_euler
 from zeta_ros.learning.dataset.writer import DatasetWriter, Frame, Labels
 
 LENGTH = 14
+INSTRUCTION = "reach the bar"
 RECIPE = {
     "steps": 6,
     "batch": 8,
@@ -61,12 +62,20 @@ def frames(side):
     ]
 
 
-def record(folder, episodes, embodiment="franka_robotiq", task="reach", rate_hz=10, labels=True):
+def record(
+    folder,
+    episodes,
+    embodiment="franka_robotiq",
+    task="reach",
+    rate_hz=10,
+    labels=True,
+    instruction=INSTRUCTION,
+):
     with DatasetWriter(folder, rate_hz, with_labels=labels) as writer:
         for _ in range(episodes):
             for frame in frames(side_of(writer.episodes)):
                 writer.add(frame)
-            writer.keep(embodiment, task, "reach the bar")
+            writer.keep(embodiment, task, instruction)
     return folder
 
 
@@ -74,7 +83,7 @@ def side_of(episode):
     return 1 if episode % 2 else -1
 
 
-def observation(side, prompt="reach the bar"):
+def observation(side, prompt=INSTRUCTION):
     state = np.zeros((4, 7), np.float32)
     state[:, 6] = 1
     return Observation(0, prompt, image(side), image(-side), state)

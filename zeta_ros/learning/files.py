@@ -13,21 +13,27 @@ from zeta_ros.schema import MAX_FILE_BYTES
 
 
 def draft_of(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(f".{path.name}.part")
 
 
-def publish(path: Path) -> None:
-    """Puts the draft in the file's place, so that a power cut leaves one or the other."""
-    flush(draft_of(path))
-    draft_of(path).replace(path)
-    flush(path.parent)
+def new_draft(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return draft_of(path)
+
+
+def publish(*paths: Path) -> None:
+    """Puts each draft in its file's place, so that a power cut leaves one or the other."""
+    drafts = [draft_of(path) for path in paths]
+    flush(*drafts)
+    for draft, path in zip(drafts, paths, strict=True):
+        draft.replace(path)
+    flush(*{path.parent for path in paths})
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     try:
-        yield draft_of(path)
+        yield new_draft(path)
         publish(path)
     finally:
         draft_of(path).unlink(missing_ok=True)

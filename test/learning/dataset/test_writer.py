@@ -3,13 +3,13 @@ import os
 import shutil
 import signal
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from learning import samples
 
 from zeta_ros.errors import ZetaError
-from zeta_ros.learning import files
 from zeta_ros.learning.dataset.layout import pose_of
 from zeta_ros.learning.dataset.reader import read_dataset
 from zeta_ros.learning.dataset.writer import DatasetWriter, Labels
@@ -74,12 +74,12 @@ def test_a_kill_loses_only_the_episode_in_progress(tmp_path, files_published):
     unbroken = samples.record(tmp_path / "unbroken", 1)
     broken = shutil.copytree(unbroken, tmp_path / "broken")
     if (child := os.fork()) == 0:
-        publish, left = files.publish, list(range(files_published))
-        files.publish = lambda path: (
-            (left.pop(), publish(path)) if left else os.kill(os.getpid(), signal.SIGKILL)
+        rename, left = Path.replace, list(range(files_published))
+        Path.replace = lambda *paths: (
+            (left.pop(), rename(*paths)) if left else os.kill(os.getpid(), signal.SIGKILL)
         )
         try:
-            samples.record(broken, 1, task="doomed")
+            samples.record(broken, 1, task="doomed", instruction="fail")
         finally:
             os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL

@@ -50,6 +50,13 @@ class Info(BaseModel, extra="allow"):
     features: dict[str, Feature]
 
 
+_CORNERS = [f"{camera}.{name}" for camera in CAMERAS for name in ("x1", "y1", "x2", "y2")]
+LABELS = {
+    key: Feature(dtype="float32", shape=(len(names),), names=names)
+    for key, names in ((SUBGOAL, POSE), (BOXES, _CORNERS))
+}
+
+
 def features(fps: int, with_plans: bool, with_labels: bool) -> dict[str, Feature]:
     stream = {"height": IMAGE_SIZE, "width": IMAGE_SIZE, "channels": 3, "fps": fps}
     stream_info = {
@@ -60,25 +67,20 @@ def features(fps: int, with_plans: bool, with_labels: bool) -> dict[str, Feature
     video = Feature(dtype="video", shape=(IMAGE_SIZE, IMAGE_SIZE, 3), names=axes)
     pose = Feature(dtype="float32", shape=(len(CHANNELS),), names=CHANNELS)
     plan = Feature(dtype="float32", shape=(CHUNK_STEPS * len(CHANNELS),))
-    corners = [f"{camera}.{name}" for camera in CAMERAS for name in ("x1", "y1", "x2", "y2")]
-    labels = {
-        SUBGOAL: Feature(dtype="float32", shape=(len(POSE),), names=POSE),
-        BOXES: Feature(dtype="float32", shape=(len(corners),), names=corners),
-    }
     counters = ("frame_index", "episode_index", "index", "task_index")
     return {
         **dict.fromkeys(VIDEOS.values(), video.model_copy(update={"info": stream_info})),
         STATE: pose,
         ACTION: pose,
         **({PLAN: plan} if with_plans else {}),
-        **(labels if with_labels else {}),
+        **(LABELS if with_labels else {}),
         "timestamp": Feature(dtype="float32", shape=(1,)),
         **dict.fromkeys(counters, Feature(dtype="int64", shape=(1,))),
     }
 
 
 def to_row(pose: Pose, gripper: float) -> Array:
-    return np.array([*pose[:3, 3], *quaternion(pose), gripper], np.float32)
+    return np.array([*pose[:3, 3].tolist(), *quaternion(pose), gripper], np.float32)
 
 
 def pose_of(row: Array) -> Pose:

@@ -1,6 +1,7 @@
 """Reads a dataset, whether this project or LeRobot wrote it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +14,7 @@ import pyarrow.parquet as pq
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.task import load_task
 from zeta_ros.interface.card import canonical
-from zeta_ros.interface.chunk import CHUNK_STEPS
+from zeta_ros.interface.chunk import CHUNK_STEPS, GripperCommand
 from zeta_ros.interface.observation import CAMERAS, IMAGE_SIZE
 from zeta_ros.interface.pose import Array
 from zeta_ros.learning.dataset import layout
@@ -46,6 +47,20 @@ class Episode:
     def __len__(self) -> int:
         return len(self.states)
 
+    def chunk(self, frame: int) -> Array:
+        """The actions to imitate from a frame on: the expert's plan, or else what was executed.
+
+        The gripper's last command stands in for "leave". That does the same, and is easier to
+        learn than one pulse.
+        """
+        ahead = np.minimum(frame + np.arange(CHUNK_STEPS), len(self) - 1)
+        steps = self.actions[ahead] if self.plans is None else self.plans[frame].copy()
+        earlier = map(GripperCommand.quantise, reversed(self.actions[:frame, 7].tolist()))
+        command = next(filter(None, earlier), GripperCommand.OPEN)
+        for row, value in enumerate(steps[:, 7].tolist()):
+            steps[row, 7] = command = GripperCommand.quantise(value) or command
+        return steps
+
 
 def read_dataset(folder: Path) -> list[Episode]:
     info = read_info(folder)
@@ -56,7 +71,8 @@ def read_dataset(folder: Path) -> list[Episode]:
     for index, record in enumerate(episode_records(folder, info)):
         try:
             table = table_at(_file(folder, info.data_path, record, "data"))
-            rows = table.filter(table["episode_index"].to_numpy() == index)
+            own = table["episode_index"].to_numpy() == index
+            rows = table if own.all() else table.filter(own)
             episodes.append(_episode(folder, info, record, rows))
         except KeyError as error:
             raise ZetaError(f"Episode {index} of {folder} lacks {error}.") from None
@@ -75,17 +91,21 @@ def read_info(folder: Path) -> layout.Info:
 
 def episode_records(
     folder: Path, info: layout.Info, with_statistics: bool = False
-) -> list[dict[str, Any]]:
-    """The metadata of each episode that `info` counts, in order."""
+) -> Iterator[dict[str, Any]]:
+    """The metadata of each episode that `info` counts, in order. Files are read as needed."""
+    paths = (
+        path
+        for chunk in sorted(folder.glob("meta/episodes/*/"))
+        for path in sorted(chunk.glob("*.parquet"))
+    )
     found: dict[int, dict[str, Any]] = {}
-    for path in sorted(folder.glob("meta/episodes/*/*.parquet")):
-        table = _read_table(path)
-        names = [n for n in table.column_names if with_statistics or not n.startswith("stats/")]
-        found |= {row.get("episode_index"): row for row in table.select(names).to_pylist()}
-    try:
-        return [found[index] for index in range(info.total_episodes)]
-    except KeyError as error:
-        raise ZetaError(f"{folder}/meta/episodes lacks episode {error}.") from None
+    for index in range(info.total_episodes):
+        while index not in found:
+            if (path := next(paths, None)) is None:
+                raise ZetaError(f"{folder}/meta/episodes lacks episode {index}.")
+            rows = _read_table(path, with_statistics).to_pylist()
+            found |= {row.get("episode_index"): row for row in rows}
+        yield found.pop(index)
 
 
 def _check_features(folder: Path, info: layout.Info) -> None:
@@ -121,11 +141,10 @@ def _episode(folder: Path, info: layout.Info, record: dict[str, Any], rows: pa.T
         )
         for camera, key in layout.VIDEOS.items()
     }
-    # Another program's dataset may use these names for something else.
-    ours = layout.features(info.fps, with_plans=False, with_labels=True)
+    # Another program's dataset may use these keys for something else.
     labelled = all(
-        key in info.features and info.features[key].names == ours[key].names
-        for key in (layout.SUBGOAL, layout.BOXES)
+        key in info.features and info.features[key].names == ours.names
+        for key, ours in layout.LABELS.items()
     )
     return Episode(
         embodiment=canonical(str(embodiment)),
@@ -165,6 +184,7 @@ def _poses(rows: pa.Table, key: str, *steps: int, width: int = len(layout.CHANNE
     return values
 
 
+@lru_cache
 def _task_named_by(instruction: str) -> str:
     known = {canonical(load_task(name).instruction): name for name in config_names("task")}
     return known.get(canonical(instruction).rstrip("."), instruction)
@@ -177,9 +197,11 @@ def _file(folder: Path, template: str, record: dict[str, Any], prefix: str) -> P
     return folder / template.format(video_key=prefix.removeprefix("videos/"), **place)
 
 
-def _read_table(path: Path) -> pa.Table:
+def _read_table(path: Path, with_statistics: bool = False) -> pa.Table:
     try:
         with pq.ParquetFile(path) as file:
-            return file.read(use_threads=False)
+            names = file.schema_arrow.names
+            wanted = [name for name in names if with_statistics or not name.startswith("stats/")]
+            return file.read(wanted, use_threads=False)
     except (OSError, pa.ArrowException) as error:
         raise ZetaError(f"{path} is missing or damaged: {error}") from None

@@ -1,25 +1,41 @@
 """The running statistics that LeRobot keeps of each feature."""
 
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from zeta_ros.interface.pose import Array
 
-Statistics = dict[str, Any]
-NAMES = ("min", "max", "mean", "std", "count")
+
+@dataclass(frozen=True)
+class Statistics:
+    """The fields have LeRobot's names."""
+
+    min: Array
+    max: Array
+    mean: Array
+    std: Array
+    count: Array
+
+    def lists(self) -> dict[str, list[Any]]:
+        return {name: values.tolist() for name, values in vars(self).items()}
+
+
+NAMES = tuple(field.name for field in fields(Statistics))
 
 
 def describe(values: Array, frames: int) -> Statistics:
     """Of values that lie along the first axis, and come from so many frames."""
-    values = values.astype(np.float64)
-    moments = (values.min(0), values.max(0), values.mean(0), values.std(0), np.array([frames]))
-    return {name: moment.tolist() for name, moment in zip(NAMES, moments, strict=True)}
+    # Numpy reduces a short last axis slowly.
+    values = np.ascontiguousarray(np.moveaxis(values, 0, -1), np.float64)
+    moments = (values.min(-1), values.max(-1), values.mean(-1), values.std(-1))
+    return Statistics(*moments, np.array([frames]))
 
 
-def merge(parts: list[Statistics]) -> Statistics:
-    low, high, means, deviations, counts = (np.array([p[name] for p in parts]) for name in NAMES)
-    mean = np.average(means, 0, counts[:, 0])
-    variance = np.average(deviations**2 + (means - mean) ** 2, 0, counts[:, 0])
-    moments = (low.min(0), high.max(0), mean, np.sqrt(variance), counts.sum(0))
-    return {name: moment.tolist() for name, moment in zip(NAMES, moments, strict=True)}
+def merge(a: Statistics, b: Statistics) -> Statistics:
+    count, gap = a.count + b.count, b.mean - a.mean
+    share = b.count.item() / count.item()
+    variance = (1 - share) * (a.std**2 + share * gap**2) + share * b.std**2
+    low, high = np.minimum(a.min, b.min), np.maximum(a.max, b.max)
+    return Statistics(low, high, a.mean + share * gap, np.sqrt(variance), count)

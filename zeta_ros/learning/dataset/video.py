@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.observation import IMAGE_SIZE, Image
 
-# A key frame in every eight keeps random access quick.
-_OPTIONS = {"crf": "20", "preset": "veryfast", "g": "8", "bf": "0", "threads": "1"}
+# A key frame in every eight keeps random access quick. A slower preset would make the files a
+# third smaller, and take three times as long to write and twice as long to read.
+_OPTIONS = {"qp": "20", "preset": "ultrafast", "g": "8", "bf": "0", "threads": "1"}
 
 
 class VideoWriter:
@@ -20,11 +22,11 @@ class VideoWriter:
         self._stream = self._container.add_stream("libx264", fps, options=_OPTIONS)
         self._stream.width = self._stream.height = IMAGE_SIZE
         self._stream.pix_fmt = "yuv420p"
-        self._converter = av.video.reformatter.VideoReformatter()
 
     def add(self, image: Image) -> None:
-        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")
-        self._container.mux(self._stream.encode(self._converter.reformat(frame, format="yuv420p")))
+        # OpenCV converts four times as fast as FFmpeg.
+        planes = np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), np.uint8)
+        self._container.mux(self._stream.encode(av.VideoFrame.from_numpy_buffer(planes, "yuv420p")))
 
     def close(self) -> None:
         with self._container:
@@ -50,7 +52,8 @@ class Clip:
                 container.seek(int((self.start_seconds + (first + 0.25) / self.fps) * av.time_base))
                 for frame in container.decode(stream):
                     if round((frame.time - self.start_seconds) * self.fps) == due:
-                        yield np.asarray(converter.reformat(frame, format="rgb24").to_ndarray())
+                        rgb = converter.reformat(frame, format="rgb24", threads=1)
+                        yield np.asarray(rgb.to_ndarray())
                         if (due := due + 1) == first + count:
                             return
         except (av.FFmpegError, IndexError) as error:

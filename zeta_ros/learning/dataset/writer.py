@@ -21,14 +21,17 @@ from zeta_ros.interface.chunk import CHUNK_STEPS, GripperCommand
 from zeta_ros.interface.observation import CAMERAS, IMAGE_SIZE, EefState, Image
 from zeta_ros.interface.pose import Array, Pose
 from zeta_ros.learning import files
-from zeta_ros.learning.dataset import layout, statistics
+from zeta_ros.learning.dataset import layout
 from zeta_ros.learning.dataset.reader import episode_records, read_info
+from zeta_ros.learning.dataset.statistics import NAMES, Statistics, describe, merge
 from zeta_ros.learning.dataset.video import VideoWriter
 from zeta_ros.schema import validate
 
 # LeRobot reads the instructions with pandas, as the table's index.
 _INDEX = {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
 _TASKS_METADATA = {"pandas": json.dumps({"index_columns": ["task"], "columns": [_INDEX]})}
+# Files this small only grow by dictionaries and statistics.
+_PARQUET = {"use_dictionary": False, "write_statistics": False}
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,10 @@ class DatasetWriter:
         new = {"codebase_version": "v3.0", "fps": rate_hz, "features": features}
         self._info = validate(layout.Info, new, "The new dataset")
         self._instructions: dict[str, int] = {}
-        self._statistics: dict[str, statistics.Statistics] = {}
+        # Those that meta/tasks.parquet is known to hold. After a crash it may have one more.
+        self._listed: dict[str, int] = {}
+        self._statistics: dict[str, Statistics] = {}
+        self._record_type: pa.StructType | None = None
         self._videos: dict[str, VideoWriter] = {}
         self._rows: dict[str, list[Array]] = defaultdict(list)
         self._lock = files.claim(folder, layout.INFO, "dataset")
@@ -115,7 +121,7 @@ class DatasetWriter:
         for camera, image in images.items():
             key = layout.VIDEOS[camera]
             if key not in self._videos:
-                self._videos[key] = VideoWriter(files.draft_of(self._video(key)), self._info.fps)
+                self._videos[key] = VideoWriter(files.new_draft(self._video(key)), self._info.fps)
             self._videos[key].add(image)
             # A sample of the pixels is enough for the statistics.
             rows[key] = image[16::32, 16::32].reshape(-1, 3, 1, 1) / np.float32(255)
@@ -170,9 +176,7 @@ class DatasetWriter:
     def _store(self, embodiment: str, task: str, instruction: str, length: int) -> None:
         info, place = self._info, self._place()
         while self._videos:
-            key, video = self._videos.popitem()
-            video.close()
-            files.publish(self._video(key))
+            self._videos.popitem()[1].close()
         steps = np.arange(length)
         task_index = self._instructions.get(instruction, len(self._instructions))
         columns: dict[str, Any] = {
@@ -184,7 +188,6 @@ class DatasetWriter:
             "task_index": np.full(length, task_index),
         }
         table = pa.table({key: _column(values) for key, values in columns.items()})
-        self._write(info.data_path.format(**place), table)
         record: dict[str, Any] = {
             "episode_index": self.episodes,
             "tasks": [instruction],
@@ -202,24 +205,36 @@ class DatasetWriter:
             record[f"videos/{key}/from_timestamp"] = 0.0
             record[f"videos/{key}/to_timestamp"] = length / info.fps
             samples[key] = np.concatenate(self._rows[key])
-        for key, values in samples.items():
-            described = statistics.describe(values, length)
-            record |= {f"stats/{key}/{name}": value for name, value in described.items()}
-        self._write(layout.EPISODES_PATH.format(**place), pa.Table.from_pylist([record]))
-        self._count([record])
-        self._commit(embodiment, length)
+        described = {key: describe(samples[key], length) for key in info.features}
+        for key, statistics in described.items():
+            record |= {f"stats/{key}/{name}": value for name, value in statistics.lists().items()}
+        # Inferring the columns' types takes longer than writing them.
+        metadata = pa.Table.from_struct_array(pa.array([record], self._record_type))
+        self._record_type = pa.struct(metadata.schema)
+        tables = {
+            info.data_path.format(**place): table,
+            layout.EPISODES_PATH.format(**place): metadata,
+        }
+        self._commit(tables, described, embodiment, instruction, length)
 
     def _resume(self) -> None:
         wanted, self._info = self._info, read_info(self.folder)
+        foreign = ZetaError(f"Another program wrote {self.folder}. Record into a new folder.")
+        if (self._info.data_path, self._info.video_path) != (wanted.data_path, wanted.video_path):
+            raise foreign
         records = episode_records(self.folder, self._info, with_statistics=True)
-        size = self._info.chunks_size
-        paths = {(info.data_path, info.video_path) for info in (wanted, self._info)}
-        if len(paths) > 1 or any(
-            record.get(layout.VERSION) != layout.LAYOUT_VERSION
-            or (record["data/chunk_index"], record["data/file_index"]) != divmod(index, size)
-            for index, record in enumerate(records)
-        ):
-            raise ZetaError(f"Another program wrote {self.folder}. Record into a new folder.")
+        for index, record in enumerate(records):
+            place = (record.get("data/chunk_index"), record.get("data/file_index"))
+            ours = (layout.LAYOUT_VERSION, divmod(index, self._info.chunks_size))
+            if (record.get(layout.VERSION), place) != ours:
+                raise foreign
+            self._instructions.setdefault(record["tasks"][0], len(self._instructions))
+            self._statistics = self._with(
+                {
+                    key: Statistics(*(np.array(record[f"stats/{key}/{name}"]) for name in NAMES))
+                    for key in self._info.features
+                }
+            )
         unlabelled = layout.features(wanted.fps, layout.PLAN in wanted.features, with_labels=False)
         if self._info.fps != wanted.fps or self._info.features not in (wanted.features, unlabelled):
             kind = "scripted" if layout.PLAN in self._info.features else "teleoperated"
@@ -228,22 +243,32 @@ class DatasetWriter:
                 f"{self.folder} holds {kind} episodes at {self._info.fps} Hz, which these would "
                 "not match. Record into a new folder; training takes several."
             )
-        if records:
-            self._count(records)
 
-    def _count(self, records: list[dict[str, Any]]) -> None:
-        for record in records:
-            self._instructions.setdefault(record["tasks"][0], len(self._instructions))
-        for key in self._info.features:
-            parts = [{n: r[f"stats/{key}/{n}"] for n in statistics.NAMES} for r in records]
-            before = [self._statistics[key]] if key in self._statistics else []
-            self._statistics[key] = statistics.merge(before + parts)
+    def _with(self, episode: dict[str, Statistics]) -> dict[str, Statistics]:
+        """The dataset's statistics, once it has this episode too."""
+        before = self._statistics
+        return {key: merge(before[key], episode[key]) for key in before} if before else episode
 
-    def _commit(self, embodiment: str, length: int) -> None:
-        names = self._instructions
-        tasks = pa.table({"task_index": list(names.values()), "task": list(names)})
-        self._write(layout.TASKS, tasks.replace_schema_metadata(_TASKS_METADATA))
-        files.write_json(self.folder / layout.STATS, self._statistics)
+    def _commit(
+        self,
+        tables: dict[str, pa.Table],
+        described: dict[str, Statistics],
+        embodiment: str,
+        instruction: str,
+        length: int,
+    ) -> None:
+        names, overall = dict(self._instructions), self._with(described)
+        names.setdefault(instruction, len(names))
+        if names != self._listed:
+            tasks = pa.table({"task_index": list(names.values()), "task": list(names)})
+            tables[layout.TASKS] = tasks.replace_schema_metadata(_TASKS_METADATA)
+            self._listed = {}
+        for name, table in tables.items():
+            pq.write_table(table, files.new_draft(self.folder / name), **_PARQUET)
+        lists = {key: values.lists() for key, values in overall.items()}
+        files.new_draft(self.folder / layout.STATS).write_text(json.dumps(lists) + "\n")
+        paths = [self.folder / name for name in (*tables, layout.STATS)]
+        files.publish(*map(self._video, layout.VIDEOS.values()), *paths)
         alone = not self.episodes or self._info.robot_type == embodiment
         totals = {
             "robot_type": embodiment if alone else None,
@@ -254,11 +279,15 @@ class DatasetWriter:
         }
         info = self._info.model_copy(update=totals)
         try:
-            files.write_json(self.folder / layout.INFO, info.model_dump(mode="json"))
+            with files.replacing(self.folder / layout.INFO) as draft:
+                draft.write_text(info.model_dump_json(indent=2) + "\n")
         finally:
             # Even if interrupted, `discard` must not take a committed episode for a draft.
             if (self.folder / layout.INFO).exists():
                 self._info = read_info(self.folder)
+            if self.episodes == info.total_episodes:
+                self._instructions = self._listed = names
+                self._statistics = overall
 
     def _place(self) -> dict[str, int]:
         chunk, file = divmod(self.episodes, self._info.chunks_size)
@@ -266,10 +295,6 @@ class DatasetWriter:
 
     def _video(self, key: str) -> Path:
         return self.folder / str(self._info.video_path).format(video_key=key, **self._place())
-
-    def _write(self, name: str, table: pa.Table) -> None:
-        with files.replacing(self.folder / name) as draft:
-            pq.write_table(table, draft)
 
 
 def _column(values: Array) -> pa.Array:
