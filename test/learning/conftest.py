@@ -28,3 +28,10 @@ def checkpoint(tmp_path_factory, dataset, preset):
     out = tmp_path_factory.mktemp("checkpoint")
     train(Job(datasets=[dataset], out=out, preset=preset, name="toy"))
     return out
+
+
+@pytest.fixture(scope="session")
+def cotrained(tmp_path_factory, dataset, preset):
+    out, recipe = tmp_path_factory.mktemp("cotrained"), {"cotrain": "language_mixed", "batch": 6}
+    train(Job(datasets=[dataset], out=out, preset=preset, name="toy", recipe=recipe))
+    return out

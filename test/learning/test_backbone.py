@@ -13,6 +13,7 @@ from zeta_ros.learning.dataset.reader import read_dataset
 from zeta_ros.learning.examples import Examples
 from zeta_ros.learning.job import Job, build
 from zeta_ros.learning.model.backbone import backbone_folder
+from zeta_ros.learning.model.vocabulary import MARKS
 from zeta_ros.learning.policy import LocalPolicy
 from zeta_ros.learning.presets import load_preset
 from zeta_ros.learning.training import train
@@ -54,7 +55,7 @@ def pretrained(request, miniature):
 @torch.no_grad()
 def test_the_stream_reproduces_the_original_model(pretrained):
     preset = load_preset(pretrained)
-    network, encoder = build(preset)
+    network, encoder = build(preset, with_head=True)
     seen = samples.observation(1)
     images = [encoder.resized(seen.third_image), encoder.resized(seen.wrist_image)]
     inputs = encoder.inputs([seen.prompt], [images], [seen.state])
@@ -70,6 +71,21 @@ def test_the_stream_reproduces_the_original_model(pretrained):
     theirs = original.model(input_ids=tokens, pixel_values=pixels).last_hidden_state
     print(f"Largest difference {(ours - theirs).abs().max():.2g}, of {theirs.abs().max():.2g}")
     assert (ours - theirs).abs().max() < 1e-4 * theirs.abs().max()
+
+    # The head starts as the original's, but for the tokens that it adds.
+    words = torch.arange(ours.shape[1]) % 8
+    expected = torch.nn.functional.pad(original.lm_head(theirs[0]), (0, len(MARKS)))
+    expected = torch.nn.functional.cross_entropy(expected, words, reduction="none")
+    torch.testing.assert_close(network.head(ours[0], words), expected, atol=1e-2, rtol=1e-3)
+
+
+@pytest.mark.parametrize("objective", ["language_gripper", "bounding_box"])
+def test_a_backbone_learns_to_answer(miniature, dataset, tmp_path, objective):
+    recipe = {"cotrain": objective, "steps": 24, "save_every": 24, "learning_rate": 0.05}
+    train(Job(datasets=[dataset], out=tmp_path, preset=miniature, recipe=recipe))
+    losses = np.genfromtxt(tmp_path / "losses.csv", delimiter=",", names=True)
+    assert losses["auxiliary_validation"][-1] < 0.5 * losses["auxiliary"][0]
+    assert LocalPolicy(str(tmp_path)).infer(samples.observation(1)).shape == (12, 7)
 
 
 def test_a_short_run_lowers_the_loss(pretrained, dataset, tmp_path):

@@ -29,6 +29,20 @@ def test_neither_padding_nor_the_batch_changes_an_answer(network, inputs):
     torch.testing.assert_close(together, network.sample(alone, noise[1:]), atol=1e-4, rtol=1e-4)
 
 
+def test_computing_shared_words_once_changes_neither_loss_nor_gradient(network):
+    tokens = torch.tensor([[5, 6, 7], [5, 6, PADDING], [5, 8, 7], [5, 6, 7], [6, PADDING, PADDING]])
+    inputs = Inputs(
+        torch.randint(256, (5, 2, 16, 16, 3), dtype=torch.uint8), tokens, torch.rand(5, 4, 7)
+    )
+    rows, times = torch.randn(5, 1, 12, 7), torch.rand(5, 1)
+    results = []
+    for packed in (False, True):
+        loss = network._denoise(*network._look(inputs, packed), rows, times).square().mean()
+        slopes = torch.autograd.grad(loss, list(network.parameters()), materialize_grads=True)
+        results.append((loss, slopes))
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
 def test_draws_of_noise_do_not_see_each_other(network, inputs):
     actions, noise, times = torch.randn(2, 12, 7), torch.randn(2, 3, 12, 7), torch.rand(2, 3)
     apart = [network(inputs, actions, noise[:, [i]], times[:, [i]]) for i in range(3)]

@@ -1,4 +1,5 @@
 import ipaddress
+import json
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,8 @@ import psutil
 import pytest
 import torch
 from learning import samples
-from safetensors.torch import load_file
+from safetensors import safe_open
+from safetensors.torch import load, load_file, save_file
 
 from zeta_ros.cli.main import main
 from zeta_ros.errors import ZetaError
@@ -42,12 +44,14 @@ def test_a_policy_learns_to_look(dataset, preset, tmp_path):
         )
 
 
-def test_a_resumed_run_equals_an_unbroken_one(dataset, preset, checkpoint, tmp_path, monkeypatch):
-    job, step, taken = (
-        Job(datasets=[dataset], out=tmp_path, preset=preset, name="toy"),
-        Optimiser.step,
-        [],
-    )
+@pytest.mark.parametrize("unbroken", ["checkpoint", "cotrained"])
+def test_a_resumed_run_equals_an_unbroken_one(
+    dataset, preset, unbroken, request, tmp_path, monkeypatch
+):
+    checkpoint = request.getfixturevalue(unbroken)
+    recipe = load_checkpoint(str(checkpoint)).recipe.model_dump()
+    job = Job(datasets=[dataset], out=tmp_path, preset=preset, name="toy", recipe=recipe)
+    step, taken = Optimiser.step, []
 
     def interrupted_once(optimiser, index):
         taken.append(index)
@@ -65,11 +69,36 @@ def test_a_resumed_run_equals_an_unbroken_one(dataset, preset, checkpoint, tmp_p
         assert (tmp_path / name).read_bytes() == (checkpoint / name).read_bytes()
 
 
-def test_two_processes_match_one_and_listen_on_loopback_alone(
-    dataset, preset, checkpoint, tmp_path
-):
+def test_a_run_from_before_a_setting_existed_has_its_default(dataset, preset, checkpoint, tmp_path):
+    state = shutil.copytree(checkpoint, tmp_path / "run") / "training.safetensors"
+    with safe_open(state, "pt") as file:
+        metadata = file.metadata()
+    settings = json.loads(metadata["settings"])
+    del (
+        settings["cotrain"],
+        settings["backbone_rate_share"],
+        settings["architecture"]["language_head"],
+    )
+    settings["augmentation"] = samples.RECIPE["augmentation"]
+    tensors = load(state.read_bytes())
+    save_file(tensors, state, metadata | {"settings": json.dumps(settings)})
+    train(Job(datasets=[dataset], out=state.parent, preset=preset))
+    with pytest.raises(ZetaError, match="differs in: backbone_rate_share"):
+        train(
+            Job(
+                datasets=[dataset],
+                out=state.parent,
+                preset=preset,
+                recipe={"backbone_rate_share": 0.5},
+            )
+        )
+
+
+def test_two_processes_match_one_and_listen_on_loopback_alone(dataset, preset, cotrained, tmp_path):
+    """In every other step, only one of them has a question."""
     zeta = Path(sys.executable).with_name("zeta")
     command = [zeta, "train", dataset, "--preset", preset, "--out", tmp_path, "--processes", "2"]
+    command += ["--cotrain", "language_mixed", "--batch", "6"]
     listening = set()
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None:
@@ -81,8 +110,8 @@ def test_two_processes_match_one_and_listen_on_loopback_alone(
             time.sleep(0.2)
         assert process.returncode == 0, process.stderr.read()
     assert listening and all(ipaddress.ip_address(address).is_loopback for address in listening)
-    np.testing.assert_allclose(losses(tmp_path), losses(checkpoint), rtol=1e-4)
-    two, one = (load_file(folder / "model.safetensors") for folder in (tmp_path, checkpoint))
+    np.testing.assert_allclose(losses(tmp_path), losses(cotrained), rtol=1e-4)
+    two, one = (load_file(folder / "model.safetensors") for folder in (tmp_path, cotrained))
     print("Largest difference", max((two[name] - one[name]).abs().max() for name in one))
     # The optimisers magnify rounding where a gradient is near zero. A step is ten times this.
     torch.testing.assert_close(two, one, rtol=0, atol=1e-3)

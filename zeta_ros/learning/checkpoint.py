@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.card import PolicyCard
 from zeta_ros.learning.files import replacing
-from zeta_ros.learning.model.architecture import Architecture, PatchVision
+from zeta_ros.learning.model.architecture import Architecture
 from zeta_ros.learning.model.backbone import TOKENIZER
 from zeta_ros.learning.model.encoder import Encoder
 from zeta_ros.learning.model.network import Network
@@ -64,9 +64,8 @@ def load_checkpoint(name_or_folder: str) -> Checkpoint:
         network.load_state_dict(load_file(folder / WEIGHTS), assign=True)
     except (OSError, SafetensorError, RuntimeError) as error:
         raise ZetaError(f"Cannot load {folder / WEIGHTS}: {str(error)[:300]}") from None
-    pretrained = isinstance(model.architecture.vision, PatchVision)
-    encoder = Encoder(model.architecture, folder / TOKENIZER if pretrained else None)
-    return Checkpoint(card, network, encoder, model.recipe)
+    tokenizer = folder / TOKENIZER if model.architecture.has_backbone else None
+    return Checkpoint(card, network, Encoder(model.architecture, tokenizer), model.recipe)
 
 
 def _find(name_or_folder: str) -> Path:

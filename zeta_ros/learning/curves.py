@@ -12,36 +12,45 @@ from reportlab.lib.colors import HexColor
 from zeta_ros.interface.pose import Array
 from zeta_ros.learning.files import replacing
 
-_COLOURS = {"training": HexColor("#1f5fa8"), "validation": HexColor("#c8551b")}
+# The last two only in co-training.
+COLUMNS = ("training", "validation", "auxiliary", "auxiliary validation")
+_COLOURS = ("#1f5fa8", "#c8551b", "#2e8b57", "#8e44ad")
 _POINTS = 200
 
 
 def write_curves(folder: Path, losses: Array) -> None:
-    """`losses` has a row for each step so far: training, then validation or NaN."""
-    rows = [f"{step},{a:.6g},{b:.6g}".removesuffix("nan") for step, (a, b) in enumerate(losses, 1)]
+    """`losses` has a row of `COLUMNS` for each step so far, with NaN where none was measured."""
+    header = ",".join(["step", *COLUMNS[: losses.shape[1]]]).replace(" ", "_")
+    rows = [
+        ",".join([str(step), *(f"{value:.6g}" for value in row)]).replace("nan", "")
+        for step, row in enumerate(losses.tolist(), 1)
+    ]
     with replacing(folder / "losses.csv") as draft:
-        draft.write_text("\n".join([f"step,{','.join(_COLOURS)}", *rows, ""]))
+        draft.write_text("\n".join([header, *rows, ""]))
     if len(losses) > 1:
         with replacing(folder / "losses.svg") as draft:
             draft.write_text(renderSVG.drawToString(_drawing(losses)))
 
 
 def _drawing(losses: Array) -> Drawing:
-    table = np.column_stack((np.arange(1, len(losses) + 1), np.maximum(losses, 1e-9)))
-    training = [part.mean(0)[:2] for part in np.array_split(table, min(len(table), _POINTS))]
-    validation = table[np.isfinite(table[:, 2])][:, ::2]
+    losses, lines = np.maximum(losses, 1e-9), {}
+    for name, colour, column in zip(COLUMNS, _COLOURS, losses.T, strict=False):
+        points = np.column_stack((np.arange(1, len(losses) + 1), column))[np.isfinite(column)]
+        if len(points):
+            parts = np.array_split(points, min(len(points), _POINTS))
+            lines[name, colour] = [part.mean(0).tolist() for part in parts]
     plot, drawing = LinePlot(), Drawing(640, 360)
     plot.x, plot.y, plot.width, plot.height = 60, 45, 550, 280
-    plot.data = [np.array(line).tolist() for line in (training, validation) if len(line)]
+    plot.data = list(lines.values())
     plot.xValueAxis.valueMin, plot.yValueAxis = 0, LogYValueAxis()
-    low, high = np.log10([np.nanmin(table[:, 1:]), np.nanmax(table[:, 1:])])
+    low, high = np.log10([np.nanmin(losses), np.nanmax(losses)])
     decades = (10.0 ** np.arange(np.floor(low), np.floor(high) + 2)).tolist()
     axis = plot.yValueAxis
     axis.valueSteps, axis.valueMin, axis.valueMax = decades, decades[0], decades[-1]
     axis.labelTextFormat = "%g"
-    for index, (name, colour) in enumerate(list(_COLOURS.items())[: len(plot.data)]):
-        plot.lines[index].strokeColor = colour
-        drawing.add(String(60 + 90 * index, 338, f"{name} loss", fillColor=colour, fontSize=12))
+    for index, (name, colour) in enumerate(lines):
+        plot.lines[index].strokeColor = ink = HexColor(colour)
+        drawing.add(String(60 + 110 * index, 338, f"{name} loss", fillColor=ink, fontSize=12))
     drawing.add(String(335, 12, "step", fontSize=12))
     drawing.add(plot)
     return drawing

@@ -12,7 +12,6 @@ from zeta_ros.errors import unknown
 from zeta_ros.interface.chunk import CHANNELS, CHUNK_STEPS
 from zeta_ros.interface.observation import Observation
 from zeta_ros.interface.pose import Array
-from zeta_ros.learning.model.architecture import PatchVision
 from zeta_ros.learning.model.encoder import Encoder
 from zeta_ros.learning.model.network import PADDING, Inputs, Network
 from zeta_ros.learning.policy import PRECISIONS
@@ -28,7 +27,7 @@ class Sampler:
         if precision not in PRECISIONS:
             raise unknown("precision", precision, PRECISIONS)
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        small = not isinstance(network.architecture.vision, PatchVision)
+        small = not network.architecture.has_backbone
         if small:
             # More threads gain it nothing, and on a busy machine they wait for each other.
             torch.set_num_threads(1)

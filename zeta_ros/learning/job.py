@@ -13,7 +13,7 @@ from zeta_ros.interface.card import Name, PolicyCard
 from zeta_ros.interface.representation import ActionEncoding, StateEncoding
 from zeta_ros.learning.checkpoint import Checkpoint, load_checkpoint
 from zeta_ros.learning.dataset.reader import Episode
-from zeta_ros.learning.model.architecture import Architecture, PatchVision
+from zeta_ros.learning.model.architecture import Architecture
 from zeta_ros.learning.model.backbone import (
     TOKENIZER,
     backbone_folder,
@@ -55,22 +55,30 @@ def starting_point(job: Job, episodes: Sequence[Episode]) -> Checkpoint:
             raise ZetaError("A checkpoint fixes the model, so --from takes no preset or backbone.")
         parent = load_checkpoint(job.parent)
         card, recipe = _card(job, episodes, parent.card), _recipe(job, parent.recipe)
+        if recipe.cotrain:
+            torch.manual_seed(job.seed)
+            parent.network.add_head()
         return Checkpoint(card, parent.network, parent.encoder, recipe)
     preset = load_preset(job.preset or DEFAULT_PRESET)
     card, recipe = _card(job, episodes, None), _recipe(job, preset.recipe)
     torch.manual_seed(job.seed)
-    return Checkpoint(card, *build(preset, job.backbone), recipe)
+    return Checkpoint(card, *build(preset, job.backbone, recipe.cotrain is not None), recipe)
 
 
-def build(preset: Preset, backbone: str | None = None) -> tuple[Network, Encoder]:
+def build(
+    preset: Preset, backbone: str | None = None, with_head: bool = False
+) -> tuple[Network, Encoder]:
+    """The head is made last, so that a seed gives the same other weights with or without it."""
     if backbone and not preset.backbone:
         raise ZetaError("This preset trains from nothing, and takes no backbone.")
     folder = backbone_folder(backbone or preset.backbone) if preset.backbone else None
     sizes = (backbone_sizes(folder) if folder else {}) | preset.architecture
     architecture = validate(Architecture, sizes, "The preset's architecture")
-    if isinstance(architecture.vision, PatchVision) != bool(folder):
+    if architecture.has_backbone != bool(folder):
         raise ZetaError("A preset has either a backbone, or vision of the kind keypoints.")
     network = Network(architecture)
+    if with_head:
+        network.add_head()
     if folder:
         load_backbone(network, folder)
     return network, Encoder(architecture, folder / TOKENIZER if folder else None)

@@ -8,3 +8,11 @@ class Objective(StrEnum):
     LANGUAGE_MIXED = "language_mixed"
     SUBGOAL = "subgoal"
     BOUNDING_BOX = "bounding_box"
+
+    @property
+    def sees_state(self) -> bool:
+        return self in (Objective.LANGUAGE_GRIPPER, Objective.LANGUAGE_MIXED)
+
+
+# The share of the examples that are questions, and the weight of their loss.
+AUXILIARY_SHARE, AUXILIARY_WEIGHT = 0.25, 0.25

@@ -11,7 +11,7 @@ from zeta_ros.learning.presets import Recipe
 
 _MOMENTUM = 0.95
 _WARM_UP_SHARE = 0.03
-_ENDS = ("words.", "rows.", "state_in.", "action_in.", "action_out.")
+_ENDS = ("words.", "rows.", "state_in.", "action_in.", "action_out.", "head.")
 
 
 class Optimiser:
@@ -83,7 +83,21 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     tall = matrix.shape[0] > matrix.shape[1]
     x = matrix.T if tall else matrix
     x = x / (x.norm() + 1e-7)
-    for _ in range(5):
+    # Several steps of a wide matrix can be taken on its small Gram matrix alone. More than three
+    # in a row would magnify the rounding.
+    for steps in (2, 3) if x.shape[1] > 1.5 * x.shape[0] else (1,) * 5:
         gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        product = factor = _newton_schulz(gram)
+        for _ in range(steps - 1):
+            gram = factor @ gram @ factor
+            factor = _newton_schulz(gram)
+            product = factor @ product
+        x = product @ x
     return x.T if tall else x
+
+
+def _newton_schulz(gram: Tensor) -> Tensor:
+    """What one step multiplies a matrix by."""
+    factor = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+    factor.diagonal().add_(3.4445)
+    return factor

@@ -1,12 +1,12 @@
 """A preset: a model's sizes, and the recipe that trains it."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from zeta_ros.learning.augmentation import Augmentation
-from zeta_ros.learning.objectives import Objective
+from zeta_ros.learning.objectives import AUXILIARY_SHARE, Objective
 from zeta_ros.paths import config_file
 from zeta_ros.schema import Schema, load
 
@@ -25,6 +25,12 @@ class Recipe(Schema):
     save_every: int = Field(ge=1)
     augmentation: Augmentation
     cotrain: Objective | None = None
+
+    @model_validator(mode="after")
+    def _a_batch_holds_a_question(self) -> Self:
+        if self.cotrain and self.batch * AUXILIARY_SHARE < 1:
+            raise ValueError(f"co-training needs a batch of {1 / AUXILIARY_SHARE:g} or more")
+        return self
 
 
 class Preset(Schema):

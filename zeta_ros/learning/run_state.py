@@ -12,8 +12,10 @@ from torch import Tensor
 from zeta_ros.errors import ZetaError
 from zeta_ros.learning.checkpoint import CARD
 from zeta_ros.learning.files import replacing
+from zeta_ros.learning.model.architecture import Architecture
 from zeta_ros.learning.model.network import Network
 from zeta_ros.learning.optimiser import Optimiser
+from zeta_ros.learning.presets import Recipe
 
 STATE = "training.safetensors"
 _VERSION = "1"
@@ -63,6 +65,13 @@ class RunState:
         if metadata.get("version") != _VERSION:
             raise ZetaError(f"Another version of zeta_ros wrote {self._path}.")
         saved, now = json.loads(metadata["settings"]), json.loads(self._settings)
+        # A run from before a key was added has that key's default.
+        recipe = Recipe.model_validate(
+            {key: saved[key] for key in saved.keys() & Recipe.model_fields}
+        )
+        architecture = Architecture.model_validate(saved["architecture"])
+        saved |= recipe.model_dump(mode="json")
+        saved["architecture"] = architecture.model_dump(mode="json")
         if changed := [key for key in now if saved.get(key) != now[key]]:
             raise ZetaError(
                 f"{self._path.parent} holds a run that differs in: {', '.join(changed)}. Repeat "

@@ -15,20 +15,23 @@ import torch
 from rich.progress import Progress
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.learning import files
+from zeta_ros.learning.allocator import keep_freed_memory
+from zeta_ros.learning.answers import labels
 from zeta_ros.learning.checkpoint import Checkpoint
-from zeta_ros.learning.curves import write_curves
+from zeta_ros.learning.curves import COLUMNS, write_curves
 from zeta_ros.learning.dataset.reader import Episode, read_dataset
-from zeta_ros.learning.examples import MEMORY_BYTES, Batch, Examples
+from zeta_ros.learning.examples import MEMORY_BYTES, Examples
 from zeta_ros.learning.job import Job, starting_point
+from zeta_ros.learning.objectives import AUXILIARY_WEIGHT
 from zeta_ros.learning.optimiser import Optimiser
-from zeta_ros.learning.presets import Recipe
 from zeta_ros.learning.processes import Team, joined
 from zeta_ros.learning.progress import progress_bar
 from zeta_ros.learning.run_state import STATE, RunState
+from zeta_ros.learning.steps import Losses, Steps
 
 _VALIDATION_BATCHES = 8
 _PERCENTILE_EXAMPLES = 20_000
@@ -50,20 +53,6 @@ def split(episodes: Sequence[Episode], share: float, seed: int) -> list[list[Epi
     count = min(math.ceil(share * len(episodes)), len(episodes) - 1)
     order = np.random.default_rng(seed).permutation(len(episodes))
     return [[episodes[index] for index in part] for part in (order[count:], order[:count])]
-
-
-class _Steps(Dataset[Batch]):
-    """This process's share of each step's batch."""
-
-    def __init__(self, examples: Examples, recipe: Recipe, seed: int, team: Team, augment: bool):
-        self._examples, self._recipe, self._seed, self._team = examples, recipe, seed, team
-        self._amounts = recipe.augmentation if augment else None
-
-    def __getitem__(self, step: int) -> Batch:
-        random, recipe = np.random.default_rng((self._seed, step)), self._recipe
-        drawn = random.integers((len(self._examples), 2**63), size=(recipe.batch, 2))
-        indices, seeds = drawn[self._team.rank :: self._team.size].T.tolist()
-        return self._examples.batch(indices, seeds, recipe.draws, self._amounts)
 
 
 class _Run:
@@ -95,28 +84,33 @@ class _Run:
             if examples.episodes:
                 shown = self._progress.track(examples.episodes, description="Decoding")
                 examples.hold(shown, int(share * MEMORY_BYTES))
-        model: nn.Module = network
+        if team.device.type == "cpu":
+            keep_freed_memory()
+        alone = Losses(network, team.device)
+        model: nn.Module = alone
         if team.size > 1:
-            model = DistributedDataParallel(network, find_unused_parameters=True)
-        losses = torch.cat((self._losses, torch.full((recipe.steps - done, 2), math.nan)))
-        batches = DataLoader(
-            _Steps(self._examples, recipe, self._job.seed, team, augment=True),
+            model = DistributedDataParallel(alone, find_unused_parameters=True)
+        losses = torch.full((recipe.steps, 4 if recipe.cotrain else 2), math.nan)
+        losses[:done, : self._losses.shape[1]] = self._losses
+        steps = DataLoader(
+            Steps(self._examples, recipe, self._job.seed, team, augment=True),
             batch_size=None,
             sampler=range(done, recipe.steps),
             # On a CPU, loading in the background would only take cores from the model.
             num_workers=min(8, os.cpu_count() or 1) if team.device.type == "cuda" else 0,
         )
         bar = self._progress.add_task("Training", total=recipe.steps, completed=done)
-        for step, batch in enumerate(batches, done):
-            loss = self._loss(model, batch)
-            loss.backward()
-            losses[step, 0] = value = team.mean(loss.detach())
-            if not math.isfinite(value):
+        for step, drawn in enumerate(steps, done):
+            both = model(drawn)
+            (both[0] + AUXILIARY_WEIGHT * both[1]).backward()
+            losses[step, ::2] = logged = self._logged(both)
+            if not math.isfinite(value := logged.sum().item()):
                 raise ZetaError(f"The loss is {value} at step {step + 1}. Lower the learning rate.")
             self._optimiser.step(step)
-            self._progress.update(bar, advance=1, description=f"Loss {value:.4f}")
+            self._progress.update(bar, advance=1, description=f"Loss {logged[0]:.4f}")
             if (step + 1) % recipe.save_every == 0 or step + 1 == recipe.steps:
-                losses[step, 1] = self._validate()
+                if len(self._held_out):
+                    losses[step, 1::2] = self._validate(alone)
                 self._save(losses[: step + 1])
         return None
 
@@ -128,30 +122,28 @@ class _Run:
         network.state_scale.fit(torch.from_numpy(np.array(states)))
         network.action_scale.fit(torch.from_numpy(np.array(actions)))
 
-    def _loss(self, model: nn.Module, batch: Batch) -> Tensor:
-        device = self._team.device
-        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
-            return model(*batch.to(device))
+    def _logged(self, losses: Tensor) -> Tensor:
+        """Their means over the processes. The auxiliary loss counts only in co-training."""
+        kinds = 2 if self._checkpoint.recipe.cotrain else 1
+        return torch.tensor([self._team.mean(loss) for loss in losses.detach()[:kinds]])
 
     @torch.no_grad()
-    def _validate(self) -> float:
-        if not len(self._held_out):
-            return math.nan
-        start, team = self._checkpoint, self._team
-        steps = _Steps(self._held_out, start.recipe, self._job.seed, team, augment=False)
-        losses = [self._loss(start.network, steps[step]) for step in range(_VALIDATION_BATCHES)]
-        return team.mean(torch.stack(losses).mean())
+    def _validate(self, model: Losses) -> Tensor:
+        recipe = self._checkpoint.recipe
+        steps = Steps(self._held_out, recipe, self._job.seed, self._team, augment=False)
+        losses = [model(steps[step]) for step in range(_VALIDATION_BATCHES)]
+        return self._logged(torch.stack(losses).mean(0))
 
     def _save(self, losses: Tensor) -> None:
         if self._team.rank == 0:
             self._state.save(losses)
             self._checkpoint.save(self._job.out)
             write_curves(self._job.out, losses.numpy())
-            training, validation = losses[-self._checkpoint.recipe.save_every :, 0], losses[-1, 1]
-            self._progress.console.print(
-                f"Step {len(losses)}: training loss {training.mean():.4f}"
-                + ("" if validation.isnan() else f", validation loss {validation:.4f}")
-            )
+            recent = losses[-self._checkpoint.recipe.save_every :].nanmean(0)
+            recent[1::2] = losses[-1, 1::2]
+            named = zip(COLUMNS, recent.tolist(), strict=False)
+            parts = [f"{name} loss {value:.4f}" for name, value in named if not math.isnan(value)]
+            self._progress.console.print(f"Step {len(losses)}: {', '.join(parts)}")
 
 
 def _settings(job: Job, start: Checkpoint, episodes: Sequence[Episode]) -> dict[str, object]:
@@ -159,6 +151,8 @@ def _settings(job: Job, start: Checkpoint, episodes: Sequence[Episode]) -> dict[
     for episode in episodes:
         data.update(episode.instruction.encode() + episode.states.tobytes())
         data.update(episode.actions.tobytes())
+        if start.recipe.cotrain:
+            data.update(labels(start.recipe.cotrain, episode).tobytes())
     if job.parent or start.encoder.tokenizer_json:
         weights.update(start.network.words.weight.detach().numpy().tobytes())
         weights.update(start.network.action_out.weight.detach().numpy().tobytes())

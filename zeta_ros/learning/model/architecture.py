@@ -58,6 +58,11 @@ class Architecture(Schema):
     language: Stream
     expert: Stream
     flow_steps: Count
+    language_head: bool = Field(default=False, description="co-training adds it")
+
+    @property
+    def has_backbone(self) -> bool:
+        return isinstance(self.vision, PatchVision)
 
     @model_validator(mode="after")
     def _images_divide(self) -> Self:

@@ -15,6 +15,7 @@ from zeta_ros.learning.model.architecture import PatchVision
 from zeta_ros.learning.model.network import Network
 
 TOKENIZER = "tokenizer.json"
+_HEAD = "head.words_out"
 _QKV = ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj")
 # Our modules, and those that each is made of. Several are joined into one matrix, for speed.
 _ENDS = {
@@ -97,7 +98,7 @@ def backbone_sizes(folder: Path) -> dict[str, Any]:
 
 
 def is_pretrained(parameter: str) -> bool:
-    return parameter.partition(".")[0] in ("words", *_LAYERS)
+    return parameter == _HEAD or parameter.partition(".")[0] in ("words", *_LAYERS)
 
 
 def load_backbone(network: Network, folder: Path) -> None:
@@ -108,7 +109,8 @@ def load_backbone(network: Network, folder: Path) -> None:
             holder = {key: file for file in opened for key in file.keys()}  # noqa: SIM118
             for name, parameter in network.named_parameters():
                 if is_pretrained(name):
-                    weights = torch.cat([holder[key].get_tensor(key) for key in _sources(name)])
+                    keys = _sources(name, tied="lm_head.weight" not in holder)
+                    weights = torch.cat([holder[key].get_tensor(key) for key in keys])
                     if name == "vision.places.weight":
                         weights = _regridded(weights, network)
                     parameter.copy_(weights)
@@ -118,7 +120,9 @@ def load_backbone(network: Network, folder: Path) -> None:
         raise ZetaError(f"The weights in {folder} are damaged: {error}") from None
 
 
-def _sources(name: str) -> list[str]:
+def _sources(name: str, tied: bool) -> list[str]:
+    if name == _HEAD:
+        return _sources("words.weight", tied) if tied else ["lm_head.weight"]
     module, _, kind = name.rpartition(".")
     if module in _ENDS:
         return [f"model.{_ENDS[module]}.{kind}"]

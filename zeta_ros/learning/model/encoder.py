@@ -14,7 +14,8 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.interface.observation import Image
 from zeta_ros.interface.pose import Array
 from zeta_ros.learning.model.architecture import Architecture
-from zeta_ros.learning.model.network import PADDING, Inputs
+from zeta_ros.learning.model.network import PADDING, Dialogue, Inputs
+from zeta_ros.learning.model.vocabulary import END, MARK, NUMBERS, WORD
 
 MAX_TOKENS = 64
 
@@ -42,6 +43,25 @@ class Encoder:
             raise ZetaError(f"The instruction has {len(tokens)} tokens; give 1 to {MAX_TOKENS}.")
         return tokens
 
+    def spelled(self, text: str) -> list[int]:
+        """The tokens of a question or an answer. No two words share one."""
+        tokens = []
+        for part in filter(None, MARK.split(text)):
+            is_mark = MARK.fullmatch(part)
+            if is_mark or self.tokenizer_json is None:
+                words = [part] if is_mark else WORD.findall(part.casefold())
+                tokens += [self._sizes.vocabulary + NUMBERS[word] for word in words]
+            else:
+                tokens += self._tokenizer.encode(part, add_special_tokens=False).ids
+        return tokens
+
+    def dialogue(self, exchanges: Sequence[tuple[str, str]]) -> Dialogue:
+        """Each exchange is a question and its answer."""
+        pairs = [(self.spelled(asked), self.spelled(said + END)) for asked, said in exchanges]
+        tokens = _padded([question + answer for question, answer in pairs])
+        starts = torch.tensor([[len(question)] for question, _ in pairs])
+        return Dialogue(tokens, (torch.arange(tokens.shape[1]) >= starts) & (tokens != PADDING))
+
     def resized(self, image: Image) -> Image:
         size = self._sizes.image_size
         method = cv2.INTER_AREA if size < len(image) else cv2.INTER_LINEAR
@@ -51,10 +71,13 @@ class Encoder:
         self, prompts: Sequence[str], images: Sequence[Sequence[Image]], states: Sequence[Array]
     ) -> Inputs:
         """`images` holds each request's `resized` images, in the order of `CAMERAS`."""
-        tokens = [self.tokens(prompt) for prompt in prompts]
-        length = max(map(len, tokens))
         return Inputs(
             torch.from_numpy(np.array(images)),
-            torch.tensor([row + [PADDING] * (length - len(row)) for row in tokens]),
+            _padded([self.tokens(prompt) for prompt in prompts]),
             torch.from_numpy(np.array(states, np.float32)),
         )
+
+
+def _padded(rows: Sequence[list[int]]) -> torch.Tensor:
+    length = max(map(len, rows))
+    return torch.tensor([row + [PADDING] * (length - len(row)) for row in rows])

@@ -12,6 +12,8 @@ from torch import Tensor, nn
 from zeta_ros.interface.chunk import CHANNELS, CHUNK_STEPS
 from zeta_ros.interface.observation import HISTORY_STEPS
 from zeta_ros.learning.model.architecture import Architecture, PatchVision
+from zeta_ros.learning.model.head import LanguageHead
+from zeta_ros.learning.model.packing import packing
 from zeta_ros.learning.model.streams import Memory, Transformer
 from zeta_ros.learning.model.vision import KeypointEncoder, PatchEncoder
 
@@ -25,6 +27,13 @@ class Inputs(NamedTuple):
     images: Tensor  # uint8: batch, camera, row, column, colour
     tokens: Tensor  # batch, token; filled up with PADDING
     state: Tensor  # batch, step, channel; in metres and radians
+
+
+class Dialogue(NamedTuple):
+    """A question and its answer, which follow the inputs."""
+
+    tokens: Tensor  # batch, token; filled up with PADDING
+    is_answer: Tensor  # batch, token
 
 
 class Normaliser(nn.Module):
@@ -68,14 +77,35 @@ class Network(nn.Module):
         for table in (self.words, self.rows):
             nn.init.normal_(table.weight, std=0.3)
         nn.init.zeros_(self.action_out.weight)
+        self.head = LanguageHead(sizes, self.words) if sizes.language_head else None
+
+    def add_head(self) -> None:
+        if self.head is None:
+            self.architecture = self.architecture.model_copy(update={"language_head": True})
+            self.head = LanguageHead(self.architecture, self.words)
 
     def forward(self, inputs: Inputs, actions: Tensor, noise: Tensor, times: Tensor) -> Tensor:
         """The loss. `noise` and `times` hold several draws for each example, which share a look."""
         chunk, share = self.action_scale(actions)[:, None], times[..., None, None]
-        guess = self._denoise(*self._look(inputs), torch.lerp(chunk, noise, share), times)
+        look = self._look(inputs, packed=True)
+        guess = self._denoise(*look, torch.lerp(chunk, noise, share), times)
         # This is the velocity's error times the time. Rows add up to a path, so their sums count.
         error = guess - chunk
         return error.square().mean() + error[..., :6].cumsum(2).square().mean() / CHUNK_STEPS
+
+    def answer_losses(self, inputs: Inputs, dialogue: Dialogue, with_state: bool) -> Tensor:
+        """The cross entropy of each answer token, and 0 elsewhere. The expert has no part."""
+        assert self.head is not None
+        x, present = self._embed(inputs)
+        if not with_state:
+            x, present = x[:, :-1], present[:, :-1]
+        # Each token is foretold from those before it.
+        said, scored = dialogue.tokens[:, :-1], dialogue.is_answer[:, 1:]
+        x = torch.cat((x, self.head.embed(said.clamp(min=0), self.words)), 1)
+        present = torch.cat((present, dialogue.tokens[:, 1:] != PADDING), 1)
+        x = self.language(x, *_causal(present), packing=packing(inputs.tokens, present))
+        losses = self.head(x[:, -said.shape[1] :][scored], dialogue.tokens[:, 1:][scored])
+        return losses.new_zeros(dialogue.tokens.shape).masked_scatter(dialogue.is_answer, losses)
 
     def sample(self, inputs: Inputs, noise: Tensor) -> Tensor:
         """Chunks in metres and radians, by Euler steps from `noise`."""
@@ -87,17 +117,20 @@ class Network(nn.Module):
 
     def prefix(self, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
         """The vision-language stream's tokens (words, images, state), positions and causal mask."""
-        words = self.words(inputs.tokens.clamp(min=0))
-        images = self.vision(inputs.images.permute(0, 1, 4, 2, 3) / 127.5 - 1)
-        state = self.state_in(self.state_scale(inputs.state).flatten(1))[:, None]
-        x = torch.cat((words, images, state), 1)
-        present = nn.functional.pad(inputs.tokens, (0, x.shape[1] - words.shape[1])) != PADDING
-        mask = present[:, None, None].expand(-1, -1, x.shape[1], -1).tril()
-        return x, present.cumsum(1) - 1, mask
+        x, present = self._embed(inputs)
+        return x, *_causal(present)
 
-    def _look(self, inputs: Inputs) -> tuple[list[Memory], Tensor]:
-        x, positions, mask = self.prefix(inputs)
-        return self.language.remember(x, positions, mask), mask[:, :, -1:]
+    def _embed(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """The tokens, and which of them are not padding."""
+        words = self.words(inputs.tokens.clamp(min=0))
+        state = self.state_in(self.state_scale(inputs.state).flatten(1))[:, None]
+        x = torch.cat((words, self.vision(inputs.images), state), 1)
+        return x, nn.functional.pad(inputs.tokens, (0, x.shape[1] - words.shape[1])) != PADDING
+
+    def _look(self, inputs: Inputs, packed: bool = False) -> tuple[list[Memory], Tensor]:
+        x, present = self._embed(inputs)
+        shared = packing(inputs.tokens, present) if packed else None
+        return self.language.remember(x, *_causal(present), shared), present[:, None, None]
 
     def _denoise(self, context: list[Memory], seen: Tensor, rows: Tensor, times: Tensor) -> Tensor:
         batch, draws = times.shape
@@ -113,3 +146,9 @@ class Network(nn.Module):
         positions = seen.sum((1, 3)) + index % CHUNK_STEPS
         x = self.expert(x.flatten(1, 2), positions, mask, context)
         return self.action_out(x).float().view_as(rows)
+
+
+def _causal(present: Tensor) -> tuple[Tensor, Tensor]:
+    """The tokens' positions, and the mask by which each sees those up to itself."""
+    mask = present[:, None, None].expand(-1, -1, present.shape[1], -1).tril()
+    return present.cumsum(1) - 1, mask

@@ -1,4 +1,4 @@
-"""Images into tokens. Both encoders take batch x camera x 3 x size x size, from -1 to 1."""
+"""Images into tokens. Both encoders take batch x camera x size x size x 3, in uint8."""
 
 import math
 
@@ -42,14 +42,18 @@ class _Stem(nn.Module):
         )
 
     def forward(self, images: Tensor) -> Tensor:
-        features = self.fine(images.contiguous(memory_format=torch.channels_last))
-        heat = self.heat(features).float()
-        weights = heat.flatten(2).softmax(-1)
-        line = torch.linspace(-2, 2, heat.shape[-1], device=heat.device)
+        features = self.fine(_pixels(images))
+        weights = self.heat(features).float().flatten(2).softmax(-1)
+        line = torch.linspace(-2, 2, features.shape[-1], device=features.device)
         places = weights @ torch.cartesian_prod(line, line)
         sharpness = weights.square().sum(-1, keepdim=True)
         keypoints = self.places(torch.cat((places, sharpness), -1).flatten(1))
         return torch.stack((keypoints, self.coarse(features)), 1)
+
+
+def _pixels(images: Tensor) -> Tensor:
+    """Image x colour x row x column, from -1 to 1. In memory, the colours stay last."""
+    return images.float().div_(127.5).sub_(1).permute(0, 3, 1, 2)
 
 
 def _convolution(inputs: int, outputs: int, kernel: int, stride: int) -> list[nn.Module]:
@@ -71,8 +75,8 @@ class PatchEncoder(nn.Module):
         self.connector = nn.Linear(sizes.width * sizes.merge**2, width, bias=False)
 
     def forward(self, images: Tensor) -> Tensor:
-        x = self.patches(images.flatten(0, 1)).flatten(2).transpose(1, 2) + self.places.weight
-        x = self.norm(self.layers(x.contiguous()))
+        x = self.patches(_pixels(images.flatten(0, 1))).flatten(2).transpose(1, 2)
+        x = self.norm(self.layers((x + self.places.weight).contiguous()))
         side = self.grid // self.merge
         cells = x.reshape(-1, side, self.merge, side, self.merge, x.shape[-1]).transpose(2, 3)
         return self.connector(cells.reshape(len(images), images.shape[1] * side**2, -1))
