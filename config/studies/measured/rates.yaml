@@ -11,3 +11,8 @@ rates:
     generate water_flower: {seconds: 0.38, bytes: 320000}
     train tiny: {seconds: 0.0031, bytes: 11800000}
     evaluate tiny: {seconds: 0.7}
+    train small: {seconds: 4.3, bytes: 4090000000}
+    evaluate small: {seconds: 20}
+  scaled by parameters from those of small, and not measured:
+    train large: {seconds: 50, bytes: 48000000000}
+    evaluate large: {seconds: 230}
