@@ -44,6 +44,8 @@
     <!-- A lost message is sent again after the next heartbeat, by default 3 s later. -->
     <times>
       <heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod>
+      <!-- At the default of 0, every message that is sent wakes a timer's thread. -->
+      <nackSupressionDuration><sec>0</sec><nanosec>50000000</nanosec></nackSupressionDuration>
     </times>
   </data_writer>
 </profiles>

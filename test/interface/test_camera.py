@@ -32,6 +32,15 @@ def test_a_point_falls_on_the_same_pixel_through_any_lens(lens):
     )
 
 
+@pytest.mark.parametrize("height", [480, 720, 2160])
+def test_stripes_finer_than_a_policys_pixels_do_not_alias(height):
+    image = np.zeros((height, height, 3), np.uint8)
+    image[:, ::2] = 254
+    seen = policy_image("third", image, Intrinsics.pinhole(height, height, 42))
+    assert seen.mean() == pytest.approx(127, abs=3)
+    assert seen.std() < 40
+
+
 def test_a_lens_that_sees_too_little_is_refused():
     with pytest.raises(ZetaError, match="wrist camera's lens is too narrow"):
         policy_image("wrist", np.zeros((720, 1280, 3), np.uint8), Intrinsics.pinhole(1280, 720, 42))

@@ -55,6 +55,10 @@ class Controller:
         # The middle of each of the latest steps, in time.
         self._mid_steps: deque[int] = deque(maxlen=CHUNK_STEPS)
 
+    @property
+    def chunk_due(self) -> bool:
+        return self._due_ns is not None
+
     def set_task_frame(self, base_T_task: Pose) -> None:
         if self.status.phase is not Phase.IDLE:
             raise ZetaError("The task frame cannot change while the arm is in use.")
@@ -216,6 +220,7 @@ class Controller:
     def _operate(self, legs: list[Leg], opening: float | None) -> Routine:
         for leg in legs:
             if not self._servo.stopping:
+                yield  # These moves are in no hurry, and begin by holding still.
                 yield from self._servo.follow(leg.trajectory)
                 yield from self._servo.settle()
         if opening is not None:

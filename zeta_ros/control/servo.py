@@ -50,13 +50,14 @@ class Servo:
         self.measured, self.q = measured, measured.q
         self.opening: float | None = None
         self.stopping = False
-        self._elapsed = 0.0
+        self._elapsed = self._last_tick = 0.0
 
     def measure(self, measured: Measurement) -> None:
         seconds = (measured.stamp_ns - self.measured.stamp_ns) / SECOND_NS
         # Across a jump of the clock, the last tick's length is the best guess.
         if 0 <= seconds <= 1:
             self._elapsed = min(seconds, MAX_TICK_SECONDS)
+        self._last_tick = self._elapsed or self._last_tick
         self.measured = measured
 
     def follow(self, trajectory: Trajectory) -> Routine:
@@ -66,7 +67,8 @@ class Servo:
         """
         self.trajectory, self.clock = trajectory, 0.0
         rate, lagging = 1.0, 0.0
-        yield
+        # The first command already moves, however often a resting twin has repeated its state.
+        self._elapsed = self._last_tick
         while self.clock < self.trajectory.duration:
             lag = self._gap() / self._limits.max_gap
             blocked = lagging > _BLOCKED_SECONDS

@@ -68,25 +68,41 @@ def policy_image(camera: str, image: Image, intrinsics: Intrinsics) -> Image:
             f"The {camera} camera's image is {image.shape[1]}x{image.shape[0]}, but its intrinsics "
             f"are for {intrinsics.width}x{intrinsics.height}. Calibrate at the size in use."
         )
-    whole, fraction = _lookup(camera, intrinsics)
-    square = cv2.remap(image, whole, fraction, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    small = cv2.resize(square, (IMAGE_SIZE, IMAGE_SIZE), interpolation=cv2.INTER_AREA)
-    return np.asarray(small, np.uint8)
+    region, blur, whole, fraction = _lookup(camera, intrinsics)
+    source = cv2.sepFilter2D(image[region], -1, blur, blur) if len(blur) > 1 else image[region]
+    square = cv2.remap(source, whole, fraction, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(square, np.uint8)
 
 
 @lru_cache(maxsize=8)
-def _lookup(camera: str, lens: Intrinsics) -> tuple[cv2.typing.MatLike, cv2.typing.MatLike]:
+def _lookup(
+    camera: str, lens: Intrinsics
+) -> tuple[tuple[slice, slice], Array, cv2.typing.MatLike, cv2.typing.MatLike]:
+    """The part of the image that is seen, the kernel that blurs it, and where to sample it."""
     degrees = nominal_camera(camera).policy_view_degrees
-    # Sampling at about the camera's own resolution, and then averaging, avoids aliasing.
-    oversampling = round(lens.fy / Intrinsics.pinhole(IMAGE_SIZE, IMAGE_SIZE, degrees).fy)
-    size = IMAGE_SIZE * min(max(oversampling, 1), 8)
-    view = Intrinsics.pinhole(size, size, degrees).matrix
+    view = Intrinsics.pinhole(IMAGE_SIZE, IMAGE_SIZE, degrees)
     whole, fraction = cv2.initUndistortRectifyMap(
-        lens.matrix, np.array(lens.distortion), np.eye(3), view, (size, size), cv2.CV_16SC2
+        lens.matrix,
+        np.array(lens.distortion),
+        np.eye(3),
+        view.matrix,
+        (IMAGE_SIZE,) * 2,
+        cv2.CV_16SC2,
     )
     if whole.min() < -1 or whole[..., 0].max() >= lens.width or whole[..., 1].max() >= lens.height:
         raise ZetaError(
             f"The {camera} camera's lens is too narrow: policies see {degrees:g}° x {degrees:g}° "
             "about its axis. Use a wider lens or a mode that crops less."
         )
-    return whole, fraction
+    blur = _blur(lens.fy / view.fy)
+    corner = np.maximum(whole.min(axis=(0, 1)) - len(blur), 0)
+    right, bottom = whole.max(axis=(0, 1)) + len(blur) + 1
+    return np.s_[corner[1] : bottom, corner[0] : right], blur, whole - corner, fraction
+
+
+def _blur(scale: float) -> Array:
+    """Against aliasing. It spreads as far as the camera's pixels do within one of the policy's."""
+    variance = scale**2 * (1 - max(round(scale), 1) ** -2) / 12
+    passes = math.ceil(1.5 * variance)
+    side = variance / max(passes, 1) / 2
+    return np.asarray(np.polynomial.polynomial.polypow([side, 1 - 2 * side, side], passes), float)

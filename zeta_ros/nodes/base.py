@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
@@ -14,6 +15,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.context import Context
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message, serialize_message
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 from std_msgs.msg import Header
@@ -31,7 +33,8 @@ try:
 except ImportError:  # early patch releases of Jazzy
     from rclpy.executors import SingleThreadedExecutor as Executor
 
-HEARTBEAT_SECONDS = 0.04
+_BEAT_SECONDS = 0.02
+HEARTBEAT_SECONDS = 2 * _BEAT_SECONDS
 
 
 def new_executor(context: Context | None = None) -> Any:
@@ -62,14 +65,20 @@ class ZetaNode(Node):
             f"{full_name} is already running. Stop that launch, or choose another namespace:=.",
         )
         self._outcome: list[Exception | None] = []
-        heartbeat, beat = topics.HEARTBEAT.publisher(self), Header(frame_id=name)
+        self._chores: list[tuple[int, Callable[[], None]]] = []
+        self._beats = 0
+        self._timer(_BEAT_SECONDS, self._beat)
+        heartbeat, beat = topics.HEARTBEAT.publisher(self), serialize_message(Header(frame_id=name))
         self.every(HEARTBEAT_SECONDS, lambda: heartbeat.publish(beat))
         self._diagnostics = topics.DIAGNOSTICS.publisher(self)
         self.every(1.0, self._report_health)
 
     def every(self, seconds: float, action: Callable[[], None]) -> None:
         """By the steady clock, which neither the twin nor a change of the date affects."""
-        self.create_timer(seconds, action, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        if seconds < _BEAT_SECONDS:
+            self._timer(seconds, action)
+        else:  # Waking up costs more than most actions do, so these share one timer.
+            self._chores.append((round(seconds / _BEAT_SECONDS), action))
 
     def health(self) -> tuple[Blame, str]:
         return Blame.NOBODY, "running"
@@ -121,6 +130,15 @@ class ZetaNode(Node):
         if node._outcome[0] is not None:
             raise node._outcome[0]
 
+    def _timer(self, seconds: float, action: Callable[[], None]) -> None:
+        self.create_timer(seconds, action, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def _beat(self) -> None:
+        self._beats += 1
+        for beats, action in self._chores:
+            if self._beats % beats == 0:
+                action()
+
     def _read_settings(self) -> Settings:
         values = {}
         for name, field in Settings.model_fields.items():
@@ -138,12 +156,15 @@ class ZetaNode(Node):
 class Watchdog:
     """Counts its own ticks, so that a node that was itself held up blames no other."""
 
-    PERIOD = 0.02
+    PERIOD = _BEAT_SECONDS
 
     def __init__(self, node: ZetaNode, seconds: float, on_silence: Callable[[str], None]) -> None:
         self._limit, self._on_silence = round(seconds / self.PERIOD), on_silence
-        self._ticks: dict[str, int] = {}
+        self._node, self._ticks = node, dict[str, int]()
         node.every(self.PERIOD, self._tick)
+
+    def hear_heartbeats(self) -> None:
+        topics.HEARTBEAT.subscribe(self._node, lambda beat: self.feed(_sender(beat)), raw=True)
 
     def feed(self, name: str) -> None:
         self._ticks[name] = 0
@@ -156,6 +177,12 @@ class Watchdog:
             self._ticks[name] += 1
             if self._ticks[name] == self._limit:
                 self._on_silence(name)
+
+
+@lru_cache(maxsize=64)
+def _sender(beat: bytes) -> str:
+    """A node's heartbeats are all alike."""
+    return deserialize_message(beat, Header).frame_id
 
 
 def runs_here(node: Node, other: str) -> bool:

@@ -26,6 +26,7 @@ from zeta_ros.robot.kinematics import Kinematics
 
 _ARM, _CALIBRATION = "arm", "calibration"
 _DEMONSTRATION_STEPS = 6000
+_EEF_PERIOD_NS = 20_000_000
 
 
 class BridgeNode(ZetaNode):
@@ -46,7 +47,7 @@ class BridgeNode(ZetaNode):
 
         self._last_command: JointState | None = None
         self._published: tuple[object, ...] = ()
-        self._exiting = False
+        self._exiting, self._eef_period = False, 0
         self._commands = topics.ROBOT_COMMANDS.publisher(self)
         self._eef, self._steps = (
             topics.EEF_STATE.publisher(self),
@@ -58,7 +59,7 @@ class BridgeNode(ZetaNode):
         topics.CHUNK.subscribe(self, self._on_chunk)
         topics.ROBOT_FAULT.subscribe(self, self._on_robot_fault)
         topics.HALT.subscribe(self, self._on_halt)
-        topics.HEARTBEAT.subscribe(self, lambda beat: self._watchdog.feed(beat.frame_id))
+        self._watchdog.hear_heartbeats()
         self.every(Watchdog.PERIOD, self._stop_if_exiting)
 
         start_pose = self._task.start_pose.pose
@@ -165,7 +166,7 @@ class BridgeNode(ZetaNode):
             return
         state = self._controller.measure(measured)
         self._command()
-        self._eef.publish(messages.eef_state(state, self._robot.base_frame))
+        self._publish_eef(state)
         self._frames.update(message, state)
         self._publish_state()
 
@@ -213,6 +214,14 @@ class BridgeNode(ZetaNode):
             self._stop("The arm's joint states stopped.", Blame.RIG, brake=False)
         elif name in self._partners and phase in (Phase.WAITING, Phase.EXECUTING, Phase.MOVING):
             self._stop(f"The {name} node stopped.", Blame.RIG)
+
+    def _publish_eef(self, state: EefState) -> None:
+        """Each one costs every listener a wake-up, and only an observation needs them all."""
+        controller, period = self._controller, state.stamp_ns // _EEF_PERIOD_NS
+        watched = controller.chunk_due or self.settings.teleoperated
+        if watched or controller.status.phase is not Phase.EXECUTING or period != self._eef_period:
+            self._eef_period = period
+            self._eef.publish(messages.eef_state(state, self._robot.base_frame))
 
     def _publish_state(self) -> None:
         status = self._controller.status

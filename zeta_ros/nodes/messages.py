@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.interface import observation
 from zeta_ros.interface.camera import Intrinsics
 from zeta_ros.interface.card import PolicyCard
-from zeta_ros.interface.chunk import CHANNELS, BadChunk, Chunk, checked_rows
+from zeta_ros.interface.chunk import CHANNELS, CHUNK_STEPS, BadChunk, Chunk, checked_rows
 from zeta_ros.interface.observation import EEF_FRAME, SECOND_NS, EefState
 from zeta_ros.interface.pose import Pose, from_quaternion, from_vector, quaternion, to_vector
 from zeta_ros.interface.representation import ActionEncoding
@@ -45,7 +46,7 @@ def read_channels(message: JointState) -> dict[str, float]:
 
 
 def eef_state(state: EefState, base_frame: str, **more: float) -> JointState:
-    values = dict(zip(CHANNELS, (*to_vector(state.pose), state.opening), strict=True))
+    values = dict(zip(CHANNELS, (*to_vector(state.pose).tolist(), state.opening), strict=True))
     return channels(state.stamp_ns, values | more, base_frame)
 
 
@@ -56,13 +57,16 @@ def read_eef_state(message: JointState) -> EefState:
 
 def chunk(value: Chunk, base_frame: str) -> JointTrajectory:
     frame = EEF_FRAME if value.encoding is ActionEncoding.EEF_DELTA else base_frame
-    points = []
-    for step, row in enumerate(value.rows, 1):
-        seconds, rest = divmod(step * round(value.step_seconds * SECOND_NS), SECOND_NS)
-        time = Duration(sec=seconds, nanosec=rest)
-        points.append(JointTrajectoryPoint(positions=array("d", row), time_from_start=time))
-    stamped = header(value.stamp_ns, frame)
-    return JointTrajectory(header=stamped, joint_names=list(CHANNELS), points=points)
+    message = JointTrajectory(header=header(value.stamp_ns, frame), joint_names=list(CHANNELS))
+    for time, row in zip(_step_times(value.step_seconds), value.rows.tolist(), strict=True):
+        message.points.append(JointTrajectoryPoint(positions=row, time_from_start=time))
+    return message
+
+
+@lru_cache(maxsize=4)
+def _step_times(step_seconds: float) -> list[Duration]:
+    ends_ns = (step * round(step_seconds * SECOND_NS) for step in range(1, CHUNK_STEPS + 1))
+    return [Duration(sec=ns // SECOND_NS, nanosec=ns % SECOND_NS) for ns in ends_ns]
 
 
 def read_chunk(message: JointTrajectory, base_frame: str) -> Chunk:

@@ -1,15 +1,17 @@
 """Pairs the two images with the gripper's pose at their capture, and keeps the history."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, Image, JointState
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface import observation
-from zeta_ros.interface.camera import policy_image
+from zeta_ros.interface.camera import Intrinsics, policy_image
 from zeta_ros.interface.observation import (
     CAMERAS,
     EefState,
@@ -17,8 +19,14 @@ from zeta_ros.interface.observation import (
     StateTimeline,
     StepHistory,
 )
+from zeta_ros.interface.pose import distance
 from zeta_ros.interface.representation import StateEncoding
 from zeta_ros.nodes import messages, topics
+
+# An arm rests if it has moved less than this, in this time.
+_STILL_METRES, _STILL_RADIANS, _RECENT_NS = 1e-4, 5e-4, 8_000_000
+# A serialized message begins with four bytes on its format, and then its stamp.
+_STAMP_END = 12
 
 
 class Observer:
@@ -29,7 +37,10 @@ class Observer:
     ) -> None:
         self._on_news, self._on_frame = on_news, on_frame
         self._images: dict[str, Image] = {}
-        self._infos: dict[str, CameraInfo] = {}
+        # Raw, and decoded only when more than the stamp has changed.
+        self._infos: dict[str, bytes] = {}
+        self._lenses: dict[str, tuple[bytes, Intrinsics]] = {}
+        self._views: dict[str, observation.Image] = {}
         self._timeline = StateTimeline()
         self._history: StepHistory | None = None
         self.base_frame = ""
@@ -38,7 +49,9 @@ class Observer:
         self.due_ns: int | None = None
         for camera in CAMERAS:
             topics.image(camera).subscribe(node, partial(self._on_image, camera))
-            topics.camera_info(camera).subscribe(node, partial(self._infos.__setitem__, camera))
+            topics.camera_info(camera).subscribe(
+                node, partial(self._infos.__setitem__, camera), raw=True
+            )
         topics.EEF_STATE.subscribe(node, self._on_state)
         topics.EXECUTED_STEP.subscribe(node, self._on_step)
 
@@ -47,9 +60,14 @@ class Observer:
         if self.due_ns is None or len(self._images) < len(CAMERAS):
             return None
         stamps = {name: _stamp(image) for name, image in self._images.items()}
-        if min(stamps.values()) < self.due_ns or self._timeline.at(stamps["wrist"]) is None:
+        latest = self._timeline.latest
+        if latest is None or min(*stamps.values(), latest.stamp_ns) < self.due_ns:
             return None
-        return stamps["wrist"]
+        if self._timeline.at(stamps["wrist"]) is not None:
+            return stamps["wrist"]
+        # An image can overtake the next state, which for an arm at rest is not worth waiting for.
+        recent = 0 < stamps["wrist"] - latest.stamp_ns < _RECENT_NS
+        return latest.stamp_ns if recent and self._rests(latest) else None
 
     def state_at(self, stamp_ns: int) -> EefState:
         """The gripper's state in the observation that is due, which then no longer is."""
@@ -65,11 +83,33 @@ class Observer:
     def view(self, camera: str) -> observation.Image:
         if camera not in self._images or camera not in self._infos:
             raise ZetaError(f"The {camera} camera has sent no image with intrinsics.")
-        pixels = messages.read_image(self._images[camera])
-        return policy_image(camera, pixels, messages.read_camera_info(self._infos[camera]))
+        if camera not in self._views:
+            lens = self._lens(camera)
+            pixels = messages.read_image(self._images[camera])
+            self._views[camera] = policy_image(camera, pixels, lens)
+        return self._views[camera]
+
+    def _lens(self, camera: str) -> Intrinsics:
+        data = self._infos[camera]
+        if self._lenses.get(camera, (b"",))[0] != data[_STAMP_END:]:
+            lens = messages.read_camera_info(deserialize_message(data, CameraInfo))
+            self._lenses[camera] = data[_STAMP_END:], lens
+        return self._lenses[camera][1]
+
+    def _rests(self, latest: EefState) -> bool:
+        earlier = self._timeline.at(latest.stamp_ns - _RECENT_NS)
+        if earlier is None:
+            return False
+        metres, radians = distance(earlier.pose, latest.pose)
+        return metres < _STILL_METRES and radians < _STILL_RADIANS
 
     def _on_image(self, camera: str, message: Image) -> None:
         self._images[camera] = message
+        self._views.pop(camera, None)
+        if self.due_ns is not None and _stamp(message) >= self.due_ns:
+            # While the other image is on its way. A problem is reported when the view is taken.
+            with suppress(ZetaError):
+                self.view(camera)
         self._on_frame(camera)
         self._on_news()
 

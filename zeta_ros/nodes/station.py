@@ -55,7 +55,7 @@ class RosStation:
         self._final: Status | None = None
         self.recorder = Recorder(node)
         self._watchdog = Watchdog(node, max(node.site.patience, 0.5), lambda _: self._notify())
-        topics.HEARTBEAT.subscribe(node, lambda beat: self._watchdog.feed(beat.frame_id))
+        self._watchdog.hear_heartbeats()
         topics.BRIDGE_STATE.subscribe(node, self._on_bridge)
         topics.EEF_STATE.subscribe(node, self._on_eef)
         self._halts = topics.HALT.publisher(node)
