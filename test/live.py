@@ -10,6 +10,7 @@ import rclpy
 from rclpy.context import Context
 from rclpy.experimental import EventsExecutor
 from rclpy.task import Future
+from std_srvs.srv import Trigger
 
 from zeta_ros.bringup.settings import resolve
 from zeta_ros.bringup.stack import Stack
@@ -57,9 +58,9 @@ class Probe:
         self.node.destroy_node()
         self._context.shutdown()
 
-    def call(self, service):
+    def call(self, service, kind=Trigger):
         if service not in self._callers:
-            self._callers[service] = Caller(self.node, service)
+            self._callers[service] = Caller(self.node, service, kind)
         eventually(self._callers[service].ready)
         return self._callers[service].call(60)
 
