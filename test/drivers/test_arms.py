@@ -114,7 +114,7 @@ def test_stop_and_close_end_a_motion_where_it_is(bench):
         goal = origin + 0.45 * np.eye(len(origin))[0]
         arm.command(goal)
         until(lambda: arm.read().positions[0] > origin[0] + 0.005)  # noqa: B023
-        assert arm.read().velocities[0] > 0.01
+        until(lambda: arm.read().velocities[0] > 0.01)
         end()
         until(lambda: abs(truth.velocities()[0]) < 1e-6)
         assert origin[0] < at_rest(truth)[0] < goal[0] - 0.05

@@ -101,3 +101,9 @@ def test_a_ur_calibration_moves_the_joints_it_changes_and_no_others(tmp_path):
 def test_a_ur_calibration_of_another_model_or_in_millimetres_is_refused(tmp_path, length):
     with pytest.raises(ZetaError, match=r"ur5e\.yaml: kinematics\.forearm"):
         ur_origins(tmp_path, forearm={"x": -length})
+
+
+@pytest.mark.parametrize("change", [{"roll": 90}, {"roll": -1.57}, {"y": 0.0997}])
+def test_a_ur_calibration_in_degrees_or_with_a_wrong_sign_is_refused(tmp_path, change):
+    with pytest.raises(ZetaError, match=r"kinematics\.wrist_2 is .* from a UR5e's"):
+        ur_origins(tmp_path, wrist_2=change)

@@ -8,7 +8,9 @@ import pytest
 from emulators.bench import robot_named, until
 
 from zeta_ros.drivers.arm import Arm
-from zeta_ros.drivers.link import ArmLink, Reading
+from zeta_ros.drivers.gripper import Gripper
+from zeta_ros.drivers.link import ArmLink, GripperLink, Reading
+from zeta_ros.errors import ZetaError
 
 ROBOT = robot_named("ur5e_umi")
 
@@ -85,3 +87,45 @@ def test_feedback_that_is_not_finite_is_a_fault_and_is_not_passed_on(link, arm):
     link.positions = ROBOT.posture * np.nan
     assert "finite" in until(lambda: arm.read().fault)
     assert np.array_equal(arm.read().positions, ROBOT.posture)
+
+
+def test_a_moving_arm_is_halted_although_its_feedback_stays_bad(link, arm):
+    halts = []
+    link.halt = halts.append
+    arm.command(ROBOT.posture + 0.1)
+    until(lambda: link.sent)
+    link.positions = ROBOT.posture * np.nan
+    until(lambda: halts)
+
+
+def test_a_controller_that_is_slow_to_free_the_arm_is_not_taken_for_silent(link, arm):
+    link.guiding, link.guide = None, lambda enabled: time.sleep(0.7 * enabled)
+    arm.guide(True)
+    assert arm.read().fault is None
+
+
+class Fingers(GripperLink):
+    stroke, width, halted = 0.1, 0.05, False
+
+    def poll(self):
+        if self.width is None:
+            raise ZetaError("It refuses to report.")
+        return Reading(self.width, time.monotonic(), moving=not self.halted)
+
+    def send(self, target):
+        pass
+
+    def halt(self, measured):
+        self.halted = True
+
+    def close(self):
+        pass
+
+
+@pytest.mark.parametrize(("width", "fault"), [(np.nan, "a width of nan"), (None, "refuses")])
+def test_fingers_without_good_feedback_are_halted_and_keep_their_last_width(width, fault):
+    fingers = Fingers()
+    with Gripper("test gripper", lambda: fingers, "Check it.", 5) as gripper:
+        fingers.width = width
+        until(lambda: fingers.halted)
+        assert fault in gripper.read().fault and gripper.read().width == 0.05

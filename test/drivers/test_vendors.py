@@ -2,10 +2,12 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
+import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import numpy as np
 import pytest
@@ -18,9 +20,11 @@ from emulators.bench import (
     start_of,
     until,
 )
+from emulators.device import spawn
 from emulators.rig import emulated
+from emulators.wsg50 import crc
 
-from zeta_ros.drivers.connect import check_arm, open_arm, open_gripper
+from zeta_ros.drivers.connect import check_arm, check_gripper, open_arm, open_gripper
 from zeta_ros.drivers.wsg50 import PREAMBLE, checksum
 from zeta_ros.errors import ZetaError
 
@@ -162,6 +166,17 @@ def test_piper_with_the_old_kinematics_is_refused(rig, connect):
         connect()
 
 
+@pytest.mark.parametrize("embodiment", ["piper_quadruped"])
+def test_piper_reconnects_while_the_last_connection_is_still_ending(rig, connect, monkeypatch):
+    before = set(threading.enumerate())
+    connect().close()
+    until(lambda: set(threading.enumerate()) <= before)
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "is_alive", lambda _: True)
+        arm = connect()
+    assert near(arm.read().positions, rig.arm.positions())
+
+
 @pytest.mark.parametrize("embodiment", ["piper_quadruped", "humanoid"])
 def test_a_gripper_outlives_the_arm_whose_connection_it_shares(rig, connect, stack):
     arm = connect()
@@ -178,3 +193,19 @@ def test_a_gripper_outlives_the_arm_whose_connection_it_shares(rig, connect, sta
 
 def test_wsg_checksum_of_the_preamble_is_the_known_one():
     assert checksum(PREAMBLE) == 0x50F5
+
+
+def test_a_wsg_that_talks_but_never_answers_is_given_up():
+    def chatter():
+        speed = PREAMBLE + b"\x44\x06" + bytes(7)
+        with listener.accept()[0] as connection, suppress(OSError):
+            while True:
+                connection.sendall(speed + crc(speed))
+                time.sleep(0.01)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        spawn(chatter)
+        address, port = listener.getsockname()
+        settings = gripper_settings({"driver": "wsg50", "address": address, "port": port})
+        with pytest.raises(ZetaError, match="no answer to command"):
+            check_gripper(settings, arm_settings({"driver": "galbot"}))

@@ -11,15 +11,15 @@ SUCCESS, NOT_HOMED, RUNNING, BAD_CHECKSUM, DENIED, ABORTED, PENDING, BLOCKED = (
 MOVE = 0x21
 
 
-def _crc(data):
+def crc(data):
     """Worked out bit by bit, where the driver uses a table."""
-    crc = 0xFFFF
+    value = 0xFFFF
     for byte in data:
-        entry = ((crc ^ byte) & 0xFF) << 8
+        entry = ((value ^ byte) & 0xFF) << 8
         for _ in range(8):
             entry = (entry << 1 ^ 0x1021 * (entry >> 15)) & 0xFFFF
-        crc = entry ^ crc >> 8
-    return crc.to_bytes(2, "little")
+        value = entry ^ value >> 8
+    return value.to_bytes(2, "little")
 
 
 class Wsg50(GripperEmulator):
@@ -38,14 +38,14 @@ class Wsg50(GripperEmulator):
     def _converse(self, connection):
         def reply(command, status, values=b""):
             body = struct.pack("<3sBHH", b"\xaa" * 3, command, len(values) + 2, status) + values
-            connection.sendall(body + _crc(body))
+            connection.sendall(body + crc(body))
 
         command = None
         try:
             while command != 0x07:
                 head = receive(connection, 6)
                 command, payload = head[3], receive(connection, head[4])
-                intact = receive(connection, 2) == _crc(head + payload)
+                intact = receive(connection, 2) == crc(head + payload)
                 while self.frozen:
                     time.sleep(0.01)
                 if self._underway and (command == 0x22 or not self.moving()):

@@ -79,6 +79,7 @@ class Arm(Device[Array, ArmLink]):
             if enabled:
                 self._guided = True
                 self._link.guide(True)
+            self._poll()  # The time that switching took is no silence.
 
         if enabled != self._guided:
             self._act(switch)

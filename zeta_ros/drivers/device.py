@@ -128,10 +128,14 @@ class Device(ABC, Generic[T, L]):
                 self._latch(reading.problem)
 
     def _poll(self) -> None:
-        reading = self._link.poll()
-        self._age()
-        if reading and reading.tick != self._reading.tick:
-            self._take(reading)
+        """A refusal only latches. Raised, it would keep the cycle from reaching the halt."""
+        try:
+            reading = self._link.poll()
+            self._age()
+            if reading and reading.tick != self._reading.tick:
+                self._take(reading)
+        except ZetaError as error:
+            self._latch(str(error))
 
     def _open(self) -> None:
         try:

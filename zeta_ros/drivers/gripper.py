@@ -1,10 +1,12 @@
 """The one way to read and command any gripper: the gap between its fingers, in metres."""
 
+import math
 import time
 from dataclasses import dataclass
 
 from zeta_ros.drivers.device import Device
-from zeta_ros.drivers.link import GripperLink
+from zeta_ros.drivers.link import GripperLink, Reading
+from zeta_ros.errors import ZetaError
 
 # A gripper takes up to this long to report that it has begun to move.
 START_DELAY = 0.15
@@ -66,6 +68,13 @@ class Gripper(Device[float, GripperLink]):
         if self._fault:
             super().recover()
             self._goal = None
+
+    def _take(self, reading: Reading[float]) -> None:
+        if not math.isfinite(reading.position):
+            raise ZetaError(
+                f"The {self.name} reports a width of {reading.position}. {self._remedy}"
+            )
+        super()._take(reading)
 
     def _moving(self) -> bool:
         starting = self._target is not None or self._read_at < self._sent_at + START_DELAY

@@ -64,7 +64,11 @@ class PiperGripperSettings(GripperSettings):
 
 
 class _Bus:
-    """The SDK keeps one object for each channel, and builds every frame in one shared buffer."""
+    """The SDK keeps one object for each channel, and builds every frame in one shared buffer.
+
+    Its own reading thread is not used: a reconnection that finds the old one still ending starts
+    no new one, and then hears nothing.
+    """
 
     lock = threading.RLock()
     _users: ClassVar[Counter[str]] = Counter()
@@ -78,7 +82,8 @@ class _Bus:
             if not (self._users[channel] and self._hears()):
                 self.sdk.DisconnectPort()
                 self.sdk.CreateCanBus(channel, settings.interface)
-                self.sdk.ConnectPort()
+                self.sdk.ConnectPort(start_thread=False)
+                threading.Thread(target=_listen, args=(self.sdk.GetCanBus(),), daemon=True).start()
             self._users[channel] += 1
 
     def _hears(self) -> bool:
@@ -94,6 +99,13 @@ class _Bus:
             self._users[self._channel] -= 1
             if not self._users[self._channel]:
                 self.sdk.DisconnectPort()
+
+
+def _listen(port: Any) -> None:
+    """Feeds the SDK until this port is closed."""
+    while port.recv_bus is not None:
+        if port.ReadCanMessage() != port.CAN_STATUS.READ_CAN_MSG_OK:
+            time.sleep(0.005)  # A bus that is down fails at once.
 
 
 class PiperLink(ArmLink):

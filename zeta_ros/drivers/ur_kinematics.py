@@ -4,19 +4,23 @@ import math
 from pathlib import Path
 
 from zeta_ros.errors import ZetaError
+from zeta_ros.interface.pose import distance, from_euler
 from zeta_ros.paths import expand
 from zeta_ros.schema import Schema, load
 
-# For each of the file's links: its joint, and that joint's nominal distance from the one before.
+_QUARTER = math.pi / 2
+# For each of the file's links: its joint, and that joint's nominal xyz and rpy.
 JOINTS = {
-    "shoulder": ("shoulder_pan_joint", 0.1625),
-    "upper_arm": ("shoulder_lift_joint", 0.0),
-    "forearm": ("elbow_joint", 0.425),
-    "wrist_1": ("wrist_1_joint", 0.4142),
-    "wrist_2": ("wrist_2_joint", 0.0997),
-    "wrist_3": ("wrist_3_joint", 0.0996),
+    "shoulder": ("shoulder_pan_joint", (0, 0, 0.1625), (0, 0, 0)),
+    "upper_arm": ("shoulder_lift_joint", (0, 0, 0), (_QUARTER, 0, 0)),
+    "forearm": ("elbow_joint", (-0.425, 0, 0), (0, 0, 0)),
+    "wrist_1": ("wrist_1_joint", (-0.3922, 0, 0.1333), (0, 0, 0)),
+    "wrist_2": ("wrist_2_joint", (0, -0.0997, 0), (_QUARTER, 0, 0)),
+    "wrist_3": ("wrist_3_joint", (0, 0.0996, 0), (-_QUARTER, 0, 0)),
 }
-TOLERANCE = 0.005
+# In metres, a link's length tells the models apart. Its place and turn only show a spoilt file.
+LENGTH_TOLERANCE = 0.005
+MAX_SHIFT, MAX_TURN = 0.03, math.radians(5)
 
 
 class _Origin(Schema):
@@ -46,12 +50,19 @@ def load_origins(path: Path) -> dict[str, tuple[float, ...]]:
     """Each joint's xyz and rpy, from the file that Universal Robots' ur_calibration writes."""
     links = load(_File, expand(path)).kinematics
     origins: dict[str, tuple[float, ...]] = {}
-    for link, (joint, nominal) in JOINTS.items():
+    for link, (joint, xyz, rpy) in JOINTS.items():
         x, y, z, roll, pitch, yaw = getattr(links, link).model_dump().values()
-        if abs((length := math.hypot(x, y, z)) - nominal) > TOLERANCE:
+        length, nominal = math.hypot(x, y, z), math.hypot(*xyz)
+        if abs(length - nominal) > LENGTH_TOLERANCE:
             raise ZetaError(
-                f"{path}: kinematics.{link} is {length:.4f} m long, and a UR5e's is {nominal} m."
-                " Extract the file from this arm again."
+                f"{path}: kinematics.{link} is {length:.4g} m long, and a UR5e's is {nominal:.4g}"
+                " m. Extract the file from this arm again."
+            )
+        shift, turn = distance(from_euler((x, y, z), (roll, pitch, yaw)), from_euler(xyz, rpy))
+        if shift > MAX_SHIFT or turn > MAX_TURN:
+            raise ZetaError(
+                f"{path}: kinematics.{link} is {shift:.2f} m and {math.degrees(turn):.0f}° from a"
+                " UR5e's. Extract the file from this arm again."
             )
         if link == "shoulder":
             # The controller's base is base_link turned by half a turn.

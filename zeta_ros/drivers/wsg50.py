@@ -107,7 +107,8 @@ class Wsg50Link(GripperLink):
 
     def _ask(self, command: Command, payload: bytes = b"") -> bytes:
         self._socket.sendall(_frame(command, payload))
-        while True:
+        deadline = time.monotonic() + (self._socket.gettimeout() or 0)
+        while time.monotonic() < deadline:
             answered, status, values = self._receive()
             if answered == command and status == SUCCESS:
                 return values
@@ -120,6 +121,7 @@ class Wsg50Link(GripperLink):
                 self._moves_underway -= 1
                 if status not in (SUCCESS, ABORTED, BLOCKED):
                     self._refusal = refusal
+        raise TimeoutError(f"it sends much, but no answer to command {command:#04x}")
 
     def _receive(self) -> tuple[int, int, bytes]:
         header = self._stream.read(6)
