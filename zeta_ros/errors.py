@@ -14,3 +14,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> ZetaError:
     close = get_close_matches(name.lower(), names, n=1)
     hint = f" Did you mean {close[0]}?" if close else ""
     return ZetaError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def too_large(file: object, max_bytes: int) -> ZetaError:
+    limit = f"{max_bytes // 10**6} MB" if max_bytes >= 10**6 else f"{max_bytes // 1024} kB"
+    return ZetaError(f"{file} is larger than the limit of {limit}.")

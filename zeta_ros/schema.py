@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from zeta_ros.errors import ZetaError
+from zeta_ros.errors import ZetaError, too_large
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_NESTING = 16
@@ -72,16 +72,24 @@ class _Loader(yaml.SafeLoader):
                 seen.add(str(key.value))
         return node
 
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        """PyYAML lets Python's own errors through, as for `!!bool maybe` or a 13th month."""
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError, OverflowError):
+            line, kind = node.start_mark.line + 1, node.tag.rpartition(":")[2]
+            raise yaml.YAMLError(f"line {line} holds no valid {kind}") from None
+
 
 def load(schema: type[S], path: Path) -> S:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise ZetaError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} kB.")
+            raise too_large(path, MAX_FILE_BYTES)
         with path.open("rb") as file:
             data = yaml.load(file, _Loader)
     except OSError as error:
         raise ZetaError(f"Cannot read {path}: {error.strerror}.") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise ZetaError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(data, dict):
         raise ZetaError(f"{path} should hold `key: value` lines.")

@@ -38,7 +38,9 @@ class Board(Schema):
     def _printable(self) -> Self:
         if self.square_length > 0.5 or self.thickness > 0.1:
             raise ValueError("lengths are in metres: write 55 mm as 0.055")
-        if self.marker_length >= self.square_length:
+        if self.marker_length < 0.001:
+            raise ValueError("lengths are in metres, and a marker under 1 mm cannot be seen")
+        if self.marker_length > self.square_length - 1e-5:
             raise ValueError("marker_length must be less than square_length")
         if self.squares_x * self.squares_y // 2 > len(self.markers().bytesList):
             raise ValueError(f"{self.dictionary} has too few markers for this many squares")

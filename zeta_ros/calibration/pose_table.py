@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from zeta_ros.errors import ZetaError
@@ -19,7 +19,8 @@ _MAX_METRES = 10.0
 def view_key(name: str) -> str:
     """Equal for names of one view. A spreadsheet turns 007 into 7, or into 7.0."""
     name = name.strip().casefold().removesuffix(".png")
-    return match[1] if (match := re.fullmatch(r"0*(\d+)(?:[.,]0+)?", name)) else name
+    match = re.fullmatch(r"(\d+)(?:[.,]0+)?", name)
+    return (match[1].lstrip("0") or "0") if match else name
 
 
 def read_poses(path: Path) -> dict[str, Pose]:
@@ -44,11 +45,9 @@ def write_poses(path: Path, poses: Mapping[str, Pose]) -> None:
         csv.writer(file, lineterminator="\n").writerows([COLUMNS, *rows])
 
 
-def _table(path: Path) -> list[tuple[str, list[str]]]:
+def _table(path: Path) -> Iterator[tuple[str, list[str]]]:
     """Each row's place, and its cells in the order of `COLUMNS`."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ZetaError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} kB.")
-    rows = csv_rows(path, _is_header)
+    rows = csv_rows(path, _is_header, MAX_FILE_BYTES)
     if (header := find_header(rows, _is_header)) is None:
         raise ZetaError(f"{path} needs the header {','.join(COLUMNS)}.")
     return _body(path, header[0], _headings(header[1]), rows)
@@ -62,18 +61,19 @@ def _headings(row: Sequence[str]) -> list[str]:
     return [re.sub(r"[\s_]|\(m\)|\[m\]", "", cell.lower()) for cell in row]
 
 
-def _body(path: Path, header_row: int, names: list[str], rows: Rows) -> list[tuple[str, list[str]]]:
-    table = []
+def _body(
+    path: Path, header_row: int, names: list[str], rows: Rows
+) -> Iterator[tuple[str, list[str]]]:
     if repeated := [column for column in COLUMNS if names.count(column) > 1]:
         raise ZetaError(f"{path}: two columns are named {repeated[0]}.")
     for number, row in enumerate(rows, start=header_row + 1):
-        cells = [cell.strip() for cell in row] + [""] * len(names)
+        cells = [cell.strip() for cell in row]
         if not any(cells) or cells[0].startswith("#") or _headings(row) == names:
             continue
         if any(cells[len(names) :]):
             raise ZetaError(f"{path}, row {number}: more cells than the header has.")
-        table.append((f"{path}, row {number}", [cells[names.index(name)] for name in COLUMNS]))
-    return table
+        cells += [""] * len(names)
+        yield f"{path}, row {number}", [cells[names.index(name)] for name in COLUMNS]
 
 
 def _number(where: str, column: str, cell: str) -> float:

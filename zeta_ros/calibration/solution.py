@@ -3,7 +3,7 @@
 import math
 from typing import Literal, Self
 
-from pydantic import NonNegativeFloat, PositiveFloat, field_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator, model_validator
 
 from zeta_ros.interface.camera import Intrinsics
 from zeta_ros.interface.pose import Pose, from_quaternion, inverse, quaternion, to_vector
@@ -42,6 +42,13 @@ class Lens(Schema):
     source: Literal["given", "refined", "found"]
     noise_pixels: NonNegativeFloat
 
+    @field_validator("intrinsics")
+    @classmethod
+    def _known_model(cls, lens: Intrinsics) -> Intrinsics:
+        if len(lens.distortion) not in (4, 5, 8, 12, 14):
+            raise ValueError("OpenCV takes 4, 5, 8, 12 or 14 coefficients of distortion")
+        return lens
+
 
 class Solution(Schema):
     """`held_out_mm` has every view that was used; `left_out` says why each other one was not."""
@@ -53,9 +60,15 @@ class Solution(Schema):
     print_scale: PositiveFloat
     robot_noise_mm: NonNegativeFloat
     robot_noise_degrees: NonNegativeFloat
-    held_out_mm: dict[str, NonNegativeFloat]
+    held_out_mm: dict[str, NonNegativeFloat] = Field(min_length=1)
     left_out: dict[str, str]
     warnings: tuple[str, ...]
+
+    @model_validator(mode="after")
+    def _each_camera_has_a_lens(self) -> Self:
+        if self.lenses.keys() != self.mounts.keys():
+            raise ValueError(f"lenses must have just these: {', '.join(self.mounts)}")
+        return self
 
     @property
     def held_out_rms_mm(self) -> float:

@@ -1,18 +1,19 @@
 """The layout of session.sqlite, and reading it without changing it."""
 
 import json
+import os
 import shutil
 import sqlite3
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from zeta_ros.errors import ZetaError
-from zeta_ros.evaluation.trial import Session, SessionInfo, Trial, Verdict
-from zeta_ros.schema import validate
+from zeta_ros.evaluation.trial import Session, SessionInfo, Trial
+from zeta_ros.schema import Schema, validate
 
 FILE_NAME = "session.sqlite"
 FORMAT_VERSION = 1
@@ -45,15 +46,32 @@ CREATE TABLE verdicts (
 """
 
 
+class _Attempts(Schema):
+    attempts: list[Trial]
+
+
 def find_sessions(paths: Iterable[Path]) -> list[Path]:
     """The session folders at or below these paths, each once."""
     folders: dict[Path, Path] = {}
     for path in paths:
         if not path.exists():
             raise ZetaError(f"{path} does not exist.")
-        for file in [path] if path.name == FILE_NAME else sorted(path.rglob(FILE_NAME)):
+        for file in [path] if path.name == FILE_NAME else sorted(_session_files(path)):
             folders.setdefault(file.parent.resolve(), file.parent)
     return list(folders.values())
+
+
+def _session_files(top: Path) -> Iterator[Path]:
+    """Also those behind links, which `rglob` would pass over without a word."""
+    seen = set(top.resolve().parents)  # A link that leads up would bring in all the neighbours.
+    for folder, below, files in os.walk(top, followlinks=True):
+        if (place := Path(folder).resolve()) in seen:
+            below.clear()
+            continue
+        seen.add(place)
+        below.sort()
+        if FILE_NAME in files:
+            yield Path(folder, FILE_NAME)
 
 
 def read_session(folder: Path) -> Session:
@@ -70,7 +88,7 @@ def read_session(folder: Path) -> Session:
                     raise
             if session := _read_recovered(file):
                 return session
-    except (sqlite3.Error, ValueError, TypeError) as error:
+    except (sqlite3.Error, ValueError, TypeError, RecursionError) as error:
         raise ZetaError(f"{file} cannot be read as a session: {error}.") from None
 
 
@@ -79,7 +97,7 @@ def _read_recovered(file: Path) -> Session | None:
 
     None means that a new writer undid it meanwhile, and the copy cannot be trusted.
     """
-    journal = file.with_name(f"{file.name}-journal")
+    journal = Path(f"{file.resolve()}-journal")
     with tempfile.TemporaryDirectory() as scratch:
         try:
             undo = journal.read_bytes()
@@ -88,14 +106,15 @@ def _read_recovered(file: Path) -> Session | None:
                 return None
         except FileNotFoundError:
             return None
-        Path(scratch, journal.name).write_bytes(undo)
+        Path(f"{copy}-journal").write_bytes(undo)
         return _read(copy.as_uri(), file.parent)
 
 
 def _read(uri: str, folder: Path) -> Session:
     with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS)) as connection:
         connection.execute("BEGIN")  # One snapshot for all the queries.
-        return Session(folder, _select_info(connection, folder), tuple(select_trials(connection)))
+        info = _select_info(connection, folder)
+        return Session(folder, info, tuple(select_trials(connection, folder)))
 
 
 def _select_info(connection: sqlite3.Connection, folder: Path) -> SessionInfo:
@@ -112,28 +131,24 @@ def _select_info(connection: sqlite3.Connection, folder: Path) -> SessionInfo:
     return validate(SessionInfo, json.loads(info), file)
 
 
-def select_trials(connection: sqlite3.Connection, where: str = "1", *values: int) -> list[Trial]:
+def select_trials(
+    connection: sqlite3.Connection, folder: Path, where: str = "1", *values: int
+) -> list[Trial]:
     """The attempts that meet an SQL condition, in the order in which they started."""
+
+    def select(columns: str, tables: str, order: str) -> Iterator[dict[str, Any]]:
+        query = f"SELECT {columns} FROM {tables} WHERE {where} ORDER BY {order}"
+        names = columns.split(", ")
+        return (dict(zip(names, row, strict=True)) for row in connection.execute(query, values))
+
     history = defaultdict(list)
-    for attempt, kind, time, *rest in connection.execute(
-        "SELECT attempt, kind, time, score, reason, tag, note "
-        f"FROM verdicts JOIN attempts USING (attempt) WHERE {where} ORDER BY id",
-        values,
-    ):
-        history[attempt].append(Verdict(kind, datetime.fromisoformat(time), *rest))
-    return [
-        Trial(
-            attempt,
-            number,
-            json.loads(scene),
-            datetime.fromisoformat(started),
-            cause,
-            json.loads(details),
-            tuple(history[attempt]),
-        )
-        for attempt, number, scene, started, cause, details in connection.execute(
-            "SELECT attempt, number, scene, started, cause, details "
-            f"FROM attempts WHERE {where} ORDER BY attempt",
-            values,
-        )
+    verdicts = "verdicts JOIN attempts USING (attempt)"
+    for verdict in select("attempt, kind, time, score, reason, tag, note", verdicts, "id"):
+        history[verdict.pop("attempt")].append(verdict)
+    attempts = [
+        row
+        | {key: json.loads(row[key]) for key in ("scene", "details")}
+        | {"history": history[row["attempt"]]}
+        for row in select("attempt, number, scene, started, cause, details", "attempts", "attempt")
     ]
+    return validate(_Attempts, {"attempts": attempts}, folder / FILE_NAME).attempts

@@ -1,6 +1,5 @@
 """Writes a session. Whatever a call records is on disk when the call returns."""
 
-import fcntl
 import json
 import sqlite3
 import threading
@@ -10,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from zeta_ros.durable import flush
+from zeta_ros.durable import flush, writer_lock
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.database import (
     BUSY_SECONDS,
@@ -42,12 +41,7 @@ class SessionStore:
         self.folder = folder
         self._mutex = threading.Lock()
         with ExitStack() as stack, self._explained():
-            # The kernel drops this lock when the process dies, so none is ever left behind.
-            lock = stack.enter_context((folder / "writer.lock").open("a"))
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise ZetaError(f"Another process is writing the session {folder}.") from None
+            stack.enter_context(writer_lock(folder / "writer.lock", "session"))
             if new is not None:
                 _initialise(folder, new)
             self.info = read_session(folder).info
@@ -81,14 +75,14 @@ class SessionStore:
     def trials(self) -> list[Trial]:
         """Every attempt, void ones included, in the order in which they started."""
         with self._transaction() as connection:
-            return select_trials(connection)
+            return select_trials(connection, self.folder)
 
     def start_trial(self, number: int, scene: Mapping[str, Any]) -> int:
         """Returns the attempt's id. A number is taken again only after it was voided."""
         if not 1 <= number <= self.info.trials:
             raise ZetaError(f"This session has trials 1 to {self.info.trials}, not {number}.")
         with self._transaction() as connection:
-            earlier = select_trials(connection, "number = ?", number)
+            earlier = select_trials(connection, self.folder, "number = ?", number)
             if any(trial.status is not Status.VOID for trial in earlier):
                 raise ZetaError(f"Trial {number} was already started. Void it to repeat it.")
             cursor = connection.execute(
@@ -147,7 +141,7 @@ class SessionStore:
             self._append(attempt, "void", reason=reason.strip())
 
     def _trial(self, attempt: int) -> Trial:
-        for trial in select_trials(self._connection, "attempt = ?", attempt):
+        for trial in select_trials(self._connection, self.folder, "attempt = ?", attempt):
             return trial
         raise ZetaError(f"The session has no attempt {attempt}.")
 

@@ -56,6 +56,10 @@ class Verdict:
     tag: str | None
     note: str | None
 
+    def __post_init__(self) -> None:
+        if self.score not in (SCORES if self.kind == "score" else (None,)):
+            raise ValueError(f"a {self.kind} cannot have the score {self.score}")
+
 
 @dataclass(frozen=True, slots=True)
 class Trial:

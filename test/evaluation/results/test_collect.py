@@ -1,6 +1,8 @@
 import csv
 import io
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from evaluation.sample_sessions import card, info, write_session
@@ -93,3 +95,29 @@ def test_runs_have_their_own_checkpoints_and_other_differences_are_noted(zeta, t
 def test_a_wrong_path_is_named(zeta, tmp_path):
     assert "does not exist" in zeta.refusal("report", tmp_path / "nothing.csv")
     assert "holds no session" in zeta.refusal("export", tmp_path)
+
+
+def test_sessions_behind_links_are_found_and_count_once(zeta, tmp_path):
+    write_session(tmp_path / "campaign/here", [1])
+    write_session(tmp_path / "disk/there", [0], seed=1)
+    write_session(tmp_path / "neighbour", [0], seed=2)
+    for name, target in {"more": "../disk", "latest": "here", "loop": ".", "up": ".."}.items():
+        (tmp_path / "campaign" / name).symlink_to(target)
+    (cell,) = zeta.report(tmp_path / "campaign")["cells"]
+    assert (cell["trials"], cell["mean"]) == (2, 50)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ("UPDATE verdicts SET score = NULL", "cannot have the score None"),
+        ("UPDATE attempts SET number = 'one'", "number"),
+        ("UPDATE attempts SET details = '[]'", "details"),
+        ("""UPDATE attempts SET details = '{"latency_ms": 5}'""", "attempt 1: latency_ms"),
+    ],
+)
+def test_a_session_that_was_edited_wrongly_is_refused(zeta, tmp_path, edit, message):
+    file = write_session(tmp_path, [1]) / "session.sqlite"
+    with closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute(edit)
+    assert message in zeta.refusal("report", tmp_path)

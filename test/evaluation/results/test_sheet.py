@@ -97,3 +97,8 @@ def test_empty_scores_voids_and_short_cells_of_a_sheet_are_shown(zeta, sheet):
     report = zeta.report(sheet(f"{HEADER},status", *TIDY[1:], *lines))
     assert report["cells"][1]["mean"] == 0
     assert "1 of 2 trials scored; 1 unscored; 1 void" in zeta.errors
+
+
+def test_a_table_pasted_below_is_read_by_its_own_header(zeta, sheet):
+    below = "policy,embodiment,task,score,trial", "pi,humanoid,a,0,1"
+    assert [cell["mean"] for cell in zeta.report(sheet(*TIDY, *below))["cells"]] == [75, 0]

@@ -7,8 +7,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import BaseModel
+
 from zeta_ros.evaluation.trial import Session, SessionInfo, Status
-from zeta_ros.interface.card import Protocol, canonical
+from zeta_ros.interface.card import Name, Protocol, canonical
+from zeta_ros.schema import validate
 
 PLATFORMS = {"real": "real", "twin": "twin (simulated)", "imported": "imported"}
 MAX_SETTING_LENGTH = 40
@@ -60,6 +63,18 @@ class Record:
     folder: Path | None = None
 
 
+class _Details(BaseModel):
+    """What a record takes from an attempt's details."""
+
+    steps: float | None = None
+    seconds: float | None = None
+    latency_ms: dict[str, float] | None = None
+    limit_events: dict[str, int] | None = None
+    dropped_frames: dict[str, int] | None = None
+    video: Name | None = None
+    recording: Name | None = None
+
+
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     """The items under each key, in the order in which they came."""
     groups: dict[K, list[T]] = {}
@@ -94,8 +109,8 @@ def session_records(session: Session) -> Iterator[Record]:
         "folder": session.folder,
     }
     for trial in session.trials:
-        details = trial.details
-        latency = details.get("latency_ms") or {}
+        details = validate(_Details, trial.details, f"{session.folder}, attempt {trial.attempt}")
+        latency = details.latency_ms or {}
         yield Record(
             **shared,
             trial=trial.number,
@@ -106,14 +121,14 @@ def session_records(session: Session) -> Iterator[Record]:
             reason=trial.reason or "",
             tag=trial.tag or "",
             note=trial.note or "",
-            steps=details.get("steps"),
-            seconds=details.get("seconds"),
+            steps=details.steps,
+            seconds=details.seconds,
             latency_p50_ms=latency.get("p50"),
             latency_max_ms=latency.get("max"),
-            limit_events=_total(details.get("limit_events")),
-            dropped_frames=_total(details.get("dropped_frames")),
-            video=details.get("video") or "",
-            recording=details.get("recording") or "",
+            limit_events=_total(details.limit_events),
+            dropped_frames=_total(details.dropped_frames),
+            video=details.video or "",
+            recording=details.recording or "",
             attempt=trial.attempt,
             revision=len(trial.history) + (trial.cause is not None),
         )

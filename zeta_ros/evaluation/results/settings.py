@@ -48,11 +48,12 @@ def _differences(
     parsed = {text: json.loads(text) for text in {sample.settings for sample in samples}}
     for part, scope in scopes.items():
         for first, *others in grouped(samples, attrgetter(*scope)).values():
-            seen = [ours := parsed[first.settings].get(part, {})]
+            ours, seen = parsed[first.settings].get(part, {}), set()
             for other in others:
-                if (theirs := parsed[other.settings].get(part, {})) in seen:
+                theirs = parsed[other.settings].get(part, {})
+                if theirs == ours or (text := json.dumps(theirs, sort_keys=True)) in seen:
                     continue
-                seen.append(theirs)
+                seen.add(text)
                 changes = (
                     f"{key} is {ours.get(key)!r} and {theirs.get(key)!r}"
                     for key in sorted(ours | theirs)

@@ -1,14 +1,13 @@
 """Finds the table in a CSV or xlsx file, and gives its rows as text."""
 
 import re
-import zipfile
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
-from typing import Any
 
-from zeta_ros.errors import ZetaError
+from zeta_ros.errors import ZetaError, too_large
 from zeta_ros.evaluation.results.export import COLUMNS
+from zeta_ros.evaluation.results.workbook import worksheets
 from zeta_ros.interface.card import canonical
 from zeta_ros.tables import MAX_TITLE_ROWS, Rows, csv_rows, find_header
 
@@ -25,14 +24,19 @@ Row = tuple[str, dict[str, str]]
 
 def read_sheet(path: Path) -> Iterator[Row]:
     if path.stat().st_size > MAX_BYTES:
-        raise ZetaError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB.")
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise too_large(path, MAX_BYTES)
+    if (suffix := path.suffix.lower()) in (".xls", ".ods", ".numbers"):
         raise ZetaError(f"Save {path} as xlsx or CSV: {path.suffix} files are not read.")
-    found, separated = False, path.suffix.lower() != ".xlsx"
-    for name, rows in [(str(path), csv_rows(path, _is_header))] if separated else _worksheets(path):
-        if header := find_header(rows, _is_header):
+    tables: Iterable[tuple[str, Rows]]
+    if separated := suffix != ".xlsx":
+        tables = [(str(path), csv_rows(path, _is_header, MAX_BYTES))]
+    else:
+        tables = worksheets(path, _is_header, MAX_BYTES, MAX_COLUMNS)
+    found, total = False, count(1)
+    for name, rows in tables:
+        if header := find_header(rows := _limited(path, rows, total), _is_header):
             found = True
-            yield from _body(name, header[0], _columns(header[1]), rows, separated)
+            yield from _body(name, *header, rows, separated)
     if not found:
         raise ZetaError(
             f"{path} has no header in its first {MAX_TITLE_ROWS} rows. It needs the columns "
@@ -40,30 +44,11 @@ def read_sheet(path: Path) -> Iterator[Row]:
         )
 
 
-def _worksheets(path: Path) -> Iterator[tuple[str, Rows]]:
-    from openpyxl import load_workbook  # Slow to import, and most reports need none of it.
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise ZetaError(f"{path} unpacks to more than {MAX_BYTES // 10**6} MB.")
-        with path.open("rb") as file:
-            for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # Some programs store a wrong size.
-                cells = islice(sheet.iter_rows(), MAX_ROWS + 1)
-                rows = [[_shown(cell) for cell in row[:MAX_COLUMNS]] for row in cells]
-                yield f"{path}, sheet {sheet.title}", iter(rows)
-    except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError, ValueError) as error:
-        raise ZetaError(f"{path} cannot be read as an xlsx workbook: {error}.") from None
-
-
-def _shown(cell: Any) -> str:
-    """A cell that shows 87.5% holds 0.875."""
-    if cell.value is None:
-        return ""
-    if cell.data_type == "n" and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
-        return f"{cell.value * 100:.12g}%"
-    return str(cell.value)
+def _limited(path: Path, rows: Rows, total: Iterator[int]) -> Rows:
+    for row in rows:
+        if next(total) > MAX_ROWS:
+            raise ZetaError(f"{path} has more than the limit of {MAX_ROWS:,} rows.")
+        yield row
 
 
 def _columns(row: Sequence[str]) -> list[str]:
@@ -85,23 +70,29 @@ def _spills(row: Sequence[str], names: list[str]) -> bool:
     return split or any(map(str.strip, row[len(names) :]))
 
 
-def _body(
-    name: str, header_row: int, names: list[str], rows: Rows, separated: bool
-) -> Iterator[Row]:
+def _layout(where: str, header: Sequence[str]) -> tuple[list[str], dict[str, int]]:
+    """The headings, and the place of each that is known."""
+    names = _columns(header)
     for column in COLUMNS:
         if names.count(column) > 1:
-            raise ZetaError(f"{name}, row {header_row}: two columns are named {column}.")
-    wanted = {index: column for index, column in enumerate(names) if column in COLUMNS}
+            raise ZetaError(f"{where}: two columns are named {column}.")
+    return names, {column: index for index, column in enumerate(names) if column in COLUMNS}
+
+
+def _body(
+    name: str, header_row: int, header: Sequence[str], rows: Rows, separated: bool
+) -> Iterator[Row]:
+    names, places = _layout(f"{name}, row {header_row}", header)
     for number, row in enumerate(rows, start=header_row + 1):
         where = f"{name}, row {number}"
-        if number > MAX_ROWS:
-            raise ZetaError(f"{name} has more than the limit of {MAX_ROWS:,} rows.")
-        if separated and len(row) > len(names) and _spills(row, names):
+        cells = {key: row[i] for key, i in places.items() if i < len(row) and row[i].strip()}
+        # A table that was pasted below may have its columns in another order.
+        if "task" in cells.get("task", "").lower() and _is_header(row):
+            names, places = _layout(where, row)
+        elif separated and len(row) > len(names) and _spills(row, names):
             raise ZetaError(
                 f"{where}: more cells than the header has. "
                 'Put quotes around a value that holds the separator, as in "0,5".'
             )
-        cells = {wanted[i]: cell for i, cell in enumerate(row) if i in wanted and cell.strip()}
-        repeats_header = "task" in cells.get("task", "").lower() and _is_header(row)
-        if cells and not repeats_header:
+        elif cells:
             yield where, cells
