@@ -55,7 +55,7 @@ class Video:
                     container.mux(stream.encode(frame))
                 if first_ns is not None:
                     container.mux(stream.encode())
-        except (OSError, av.FFmpegError) as error:
+        except Exception as error:  # Whatever it is, `close` waits for the queue to empty.
             self.problem = str(error)
             for _ in frames:
                 pass
