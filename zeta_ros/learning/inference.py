@@ -52,12 +52,7 @@ class Sampler:
 
     @torch.inference_mode()
     def __call__(self, observations: Sequence[Observation]) -> Array:
-        resized = self._encoder.resized
-        images, tokens, state = self._encoder.inputs(
-            [each.prompt for each in observations],
-            [(resized(each.third_image), resized(each.wrist_image)) for each in observations],
-            [each.state for each in observations],
-        )
+        images, tokens, state = self._encoder.requests(observations)
         noise = torch.from_numpy(np.array(list(map(_noise, images.numpy(), state.numpy()))))
         if self._device == "cpu":
             return self._sample(images, tokens, state, noise).numpy()

@@ -11,7 +11,7 @@ import torch
 
 from zeta_ros.drivers.vendor import require
 from zeta_ros.errors import ZetaError
-from zeta_ros.interface.observation import Image
+from zeta_ros.interface.observation import Image, Observation
 from zeta_ros.interface.pose import Array
 from zeta_ros.learning.model.architecture import Architecture
 from zeta_ros.learning.model.network import PADDING, Dialogue, Inputs
@@ -66,6 +66,13 @@ class Encoder:
         size = self._sizes.image_size
         method = cv2.INTER_AREA if size < len(image) else cv2.INTER_LINEAR
         return np.asarray(cv2.resize(image, (size, size), interpolation=method), np.uint8)
+
+    def requests(self, observations: Sequence[Observation]) -> Inputs:
+        return self.inputs(
+            [each.prompt for each in observations],
+            [(self.resized(o.third_image), self.resized(o.wrist_image)) for o in observations],
+            [each.state for each in observations],
+        )
 
     def inputs(
         self, prompts: Sequence[str], images: Sequence[Sequence[Image]], states: Sequence[Array]
