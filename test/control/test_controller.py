@@ -112,6 +112,15 @@ def test_a_chunk_starts_from_the_pose_of_its_observation(arm):
     assert distance(arm.pose(), observed @ from_euler((0, 0, 0.12)))[0] < 2e-4
 
 
+def test_the_first_command_of_a_chunk_already_moves_however_often_a_state_is_repeated(arm):
+    arm.tick()
+    arm.controller.measure(arm.controller.measured)
+    arm.send(AHEAD)
+    first = arm.controller.command().q
+    arm.tick()
+    assert 0 < np.abs(first - arm.start_q).max() < np.abs(arm.q - arm.start_q).max() / 4
+
+
 def test_stale_repeated_future_and_earlier_trials_chunks_are_refused(arm):
     first = arm.stamp_ns
     with pytest.raises(ZetaError, match="s old"):
@@ -280,6 +289,17 @@ def test_out_of_reach_the_arm_stops_at_its_edge_and_comes_back():
     assert arm.status.limit_events["reach"]
     assert arm.pose()[0, 3] < -0.15
     arm.assert_within_limits()
+
+
+def test_a_small_step_that_winds_the_wrist_far_is_still_made():
+    arm, chunk = IdealArm("piper_quadruped"), rows()
+    chunk[:2] = 0, 0.008, 0, 0, 0, -0.04, 0
+    target = WORLD.to_targets(arm.kinematics.pose(arm.q), chunk)[-1]
+    arm.start()
+    arm.send(chunk, WORLD)
+    arm.run()
+    assert max(distance(arm.kinematics.pose(arm.q), target)) < 1e-3
+    assert "reach" not in arm.status.limit_events
 
 
 def test_the_step_limit_ends_a_trial_in_mid_chunk():

@@ -14,7 +14,7 @@ from zeta_ros.robot.limits import SafetyLimits
 
 # The most that lies between two waypoints: metres, radians of the gripper, radians of a joint.
 _STRIDE, _TURN, _JOINT_STRIDE = 0.025, 0.15, 0.2
-_MAX_STRIDES = 48
+_MAX_STRIDES, _FINEST = 48, 4
 _ARRIVED, _MISSED = 1e-4, 1.5e-3
 _CHECKS_PER_STRIDE = 4
 # Between two checks the curve comes a little nearer than at either, so they keep this far off.
@@ -52,18 +52,24 @@ class Planner:
         target, confined = self.guard.confine(target)
         step = Step([], {confined} if confined else set())
         pose, room = self.kinematics.pose(q), self.guard.clearance(q)
-        metres, radians = distance(pose, target)
+        (metres, radians), fineness = distance(pose, target), 1
         for _ in range(_MAX_STRIDES):
             error = math.hypot(metres, LEVER * radians)
             if error < _ARRIVED:
                 break
-            share = 1 / math.ceil(max(metres / _STRIDE, radians / _TURN))
+            share = 1 / math.ceil(max(metres / _STRIDE, radians / _TURN)) / fineness
             goal = interpolate(pose, target, share) if share < 1 else target
             q_next = self.kinematics.solve(goal, q, _JOINT_STRIDE)
-            pose = self.kinematics.pose(q_next)
-            metres, radians = distance(pose, target)
-            if error - math.hypot(metres, LEVER * radians) < 0.1 * error * share:
-                break
+            reached = self.kinematics.pose(q_next)
+            left = distance(reached, target)
+            if error - math.hypot(left[0], LEVER * left[1]) < 0.1 * error * share:
+                # A short way can ask more than a stride of a joint. Toward a target beyond reach,
+                # finer strides would only straighten the elbow until it could not bend back.
+                if fineness == _FINEST or not self._within_reach(q, target):
+                    break
+                fineness *= 2
+                continue
+            pose, (metres, radians) = reached, left
             room, before = self.guard.clearance(q_next), room
             if obstacle := _approached(room, before):
                 step.limits.add(obstacle)
@@ -119,6 +125,10 @@ class Planner:
             if ended - began > 1.5 * step_seconds:
                 step.limits.add(Limit.SPEED)
         return Leg(trajectory, steps, points)
+
+    def _within_reach(self, q: Array, target: Pose) -> bool:
+        metres, radians = distance(self.kinematics.pose(self.kinematics.solve(target, q)), target)
+        return math.hypot(metres, LEVER * radians) < _MISSED
 
     def _timed(
         self, lead: Lead, steps: list[Step], nominal: float, limits: SafetyLimits
