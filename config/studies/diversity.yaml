@@ -1,6 +1,7 @@
 # Does pretraining on more robots help, with the same episodes in all, or the same for each?
 version: 1
 protocol: strict
+inspect: {robots: [ur5e_umi, google]}
 variants:
   1 source: {pretrain: {sources: 1}, paper: {average: 57.8}}
   8 sources: {pretrain: {sources: 8}, paper: {average: 70.4}}

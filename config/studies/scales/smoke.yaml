@@ -6,6 +6,7 @@ preset: tiny
 recipe: {steps: 2, batch: 4, validation_share: 0}
 pretrain: {sources: 4, episodes: 4, turn: 1}
 posttrain: {episodes: 1}
+inspect: {scenes: 2, umap: false}
 runs: 1
 rollouts: 1
 step_limit: 2

@@ -198,7 +198,8 @@ def _variant(name: str, settings: Settings, entry: _Variant, folder: Path) -> Va
     variant = Variant(name, settings, model, first, second, entry.paper)
     for task in (pretrain.task, *settings.tasks):
         config_file("task", task)
-    for robot in (settings.source, variant.teacher, *variant.targets, *settings.exposure):
+    others = (*settings.exposure, *(settings.inspect.robots or ()))
+    for robot in (settings.source, variant.teacher, *variant.targets, *others):
         load_embodiment(robot)
     if not variant.evaluated:
         raise ZetaError("it has no robot to be evaluated on. List targets.")

@@ -11,7 +11,7 @@ from zeta_ros.evaluation.results.sheet import MAX_ROWS
 from zeta_ros.evaluation.task import load_task
 from zeta_ros.learning.presets import Recipe
 from zeta_ros.learning.study.design import Design, Variant
-from zeta_ros.learning.study.stages import Rollouts, Shard, Stage, Training, Turn
+from zeta_ros.learning.study.stages import Inspection, Rollouts, Shard, Stage, Training, Turn
 from zeta_ros.robot.pool import pool_names
 
 MAX_TURNS, MAX_SHARDS = 500_000, 5000
@@ -26,10 +26,11 @@ class Run:
     number: int
     model: Training
     rollouts: tuple[Rollouts, ...]
+    inspection: Inspection | None
 
     @property
     def goals(self) -> tuple[Stage, ...]:
-        return (self.model, *self.rollouts)
+        return (self.model, *self.rollouts, *filter(None, [self.inspection]))
 
 
 def plan(design: Design) -> list[Run]:
@@ -52,7 +53,11 @@ def _runs(variant: Variant) -> Iterator[Run]:
             for limit in [int(min(load_task(task).step_limit, settings.step_limit or math.inf))]
             for s in _cut(range(settings.rollouts), _ROLLOUTS_IN_A_STAGE)
         )
-        yield Run(variant, index + 1, model, rollouts)
+        wanted, inspection = settings.inspect, None
+        if wanted.robots and index == 0:
+            task = settings.tasks[0]
+            inspection = Inspection(model, wanted.robots, task, wanted.scenes, wanted.umap)
+        yield Run(variant, index + 1, model, rollouts, inspection)
 
 
 def _training(

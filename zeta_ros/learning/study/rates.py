@@ -14,7 +14,7 @@ from zeta_ros.paths import share
 from zeta_ros.schema import Schema, load
 
 # A stage of fewer units is mostly start-up, and says little about long ones.
-_TELLING = {"generate": 16, "train": 10_000, "evaluate": 4}
+_TELLING = {"generate": 16, "train": 10_000, "evaluate": 4, "inspect": 4}
 
 
 class Rate(Schema):
@@ -47,7 +47,7 @@ def known_rates(store: Store) -> dict[str, Rate]:
         for origin, named in shipped.rates.items()
         for name, rate in named.items()
     }
-    telling = (c for c in store.costs() if c.amount >= _TELLING.get(c.rate.split()[0], 1))
+    telling = (c for c in store.costs() if c.amount >= _TELLING.get(c.rate.split()[0], 0))
     for name, costs in grouped(telling, lambda cost: cost.rate).items():
         amount = sum(cost.amount for cost in costs)
         pieces = amount if name.startswith("generate") else len(costs)

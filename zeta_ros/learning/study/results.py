@@ -1,6 +1,7 @@
 """A study's scores, as a sheet for `zeta report`, and that report beside the paper's figures."""
 
 import json
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -40,10 +41,26 @@ def write_results(design: Design, runs: Sequence[Run], store: Store) -> str:
     title = f"{design.name} at the scale {design.scale}, simulated"
     parts = [f"# {title}\n", markdown(report), findings_markdown(design, report)]
     parts += [f"![The sweeps]({SWEEPS})\n"] * (folder / SWEEPS).exists()
+    inspected = list(_inspections(runs, store, folder))
+    parts += [f"## {line}\n\n{pictures}\n" for line, pictures in inspected]
     parts += ["## Checkpoints\n", *(f"- {line}" for line in checkpoints), ""]
     (folder / TABLES).write_text("\n".join(parts), encoding="utf-8")
     lines = [f"\n{title}\n", terminal_text(report), findings_text(design, report)]
+    lines += [line for line, _ in inspected]
     return "\n".join([*lines, "Checkpoints:", *checkpoints, f"The report is in {folder}"])
+
+
+def _inspections(runs: Sequence[Run], store: Store, folder: Path) -> Iterator[tuple[str, str]]:
+    """Copies the pictures into the report's folder. Yields each result, and links to them."""
+    for run in runs:
+        if stage := run.inspection:
+            shutil.copytree(store.folder(stage), folder / stage.key, dirs_exist_ok=True)
+            pictures = sorted(store.folder(stage).glob("*.png"))
+            yield (
+                f"{run.variant.name}: the features of {' and '.join(stage.robots)} overlap by "
+                f"{store.overlap(stage):.2f}",
+                " ".join(f"![{file.stem}]({stage.key}/{file.name})" for file in pictures),
+            )
 
 
 def _records(run: Run, store: Store) -> Iterator[Record]:

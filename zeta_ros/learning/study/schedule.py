@@ -9,7 +9,7 @@ import ray
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.learning.study.hardware import Hardware
-from zeta_ros.learning.study.stages import Rollouts, Stage
+from zeta_ros.learning.study.stages import Stage
 from zeta_ros.learning.study.store import Store
 from zeta_ros.learning.study.work import perform
 
@@ -56,7 +56,7 @@ class _Queue:
         self._order = {stage: index for index, stage in enumerate(stages)}
         self._unmet: Counter[Stage] = Counter()
         self._followers: dict[Stage, list[Stage]] = defaultdict(list)
-        self._ready: dict[str, list[tuple[object, int, Stage]]] = {kind: [] for kind in _URGENCY}
+        self._ready: dict[str, list[tuple[int, Stage]]] = {kind: [] for kind in _URGENCY}
         for stage in stages:
             for need in set(stage.needs) & self._order.keys():
                 self._unmet[stage] += 1
@@ -70,13 +70,13 @@ class _Queue:
     def take(self, free: Counter[str], hardware: Hardware) -> Iterator[Stage]:
         for heap in self._ready.values():
             while heap:
-                demand = hardware.demand(heap[0][2])
+                demand = hardware.demand(heap[0][1])
                 if demand["GPU"] > free["GPU"]:
                     break
                 if demand["CPU"] > free["CPU"]:
                     return  # Or small stages would keep a wide one waiting for ever.
                 free.subtract(demand)
-                yield heapq.heappop(heap)[2]
+                yield heapq.heappop(heap)[1]
 
     def release(self, finished: Stage) -> None:
         for stage in self._followers.pop(finished, ()):
@@ -85,9 +85,7 @@ class _Queue:
                 self._push(stage)
 
     def _push(self, stage: Stage) -> None:
-        # A worker keeps its last scene, so rollouts in one scene follow each other.
-        scene = (stage.robot, stage.task) if isinstance(stage, Rollouts) else ()
-        heapq.heappush(self._ready[stage.kind], (scene, self._order[stage], stage))
+        heapq.heappush(self._ready[stage.kind], (self._order[stage], stage))
 
 
 def _refuse_misfits(stages: Sequence[Stage], hardware: Hardware) -> None:

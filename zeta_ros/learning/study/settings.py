@@ -43,6 +43,12 @@ class Posttraining(Schema):
     recipe: Changes
 
 
+class Inspecting(Schema):
+    robots: tuple[Identifier, Identifier] | None = Field(default=None, description="None skips it")
+    scenes: int = Field(default=8, ge=2, le=100)
+    umap: bool = True
+
+
 class Settings(Schema):
     protocol: Protocol = Field(default=Protocol.STRICT, description="claimed for every target")
     source: Identifier = "franka"
@@ -60,6 +66,7 @@ class Settings(Schema):
         description="a robot, and the percentage of the pretraining episodes that it takes over",
     )
     posttrain: Posttraining
+    inspect: Inspecting = Inspecting()
     runs: int = Field(ge=1, le=10)
     rollouts: int = Field(ge=1, le=1000, description="for each run, robot and task")
     step_limit: int | None = Field(default=None, ge=1, description="cuts the tasks' own")
@@ -72,4 +79,6 @@ class Settings(Schema):
             raise ValueError("protocol must be strict, pretrain_exposed or not_zero_shot")
         if self.exposure and not self.pretrain.episodes:
             raise ValueError("exposure needs pretrain.episodes")
+        if self.inspect.robots and len(set(self.inspect.robots)) < 2:
+            raise ValueError("inspect.robots needs two different robots")
         return self

@@ -164,6 +164,41 @@ class Rollouts(Stage):
         return (self.model,)
 
 
+@dataclass(frozen=True, eq=False)
+class Inspection(Stage):
+    """Attention maps, and the overlap of two robots' features."""
+
+    model: Training
+    robots: tuple[str, str]
+    task: str
+    scenes: int
+    umap: bool
+
+    unit = "scenes"
+
+    @property
+    def kind(self) -> str:
+        return "inspect"
+
+    @property
+    def content(self) -> dict[str, object]:
+        return {
+            "model": self.model.key,
+            "robots": list(map(_robot, self.robots)),
+            "task": _task(self.task),
+            "scenes": self.scenes,
+            "umap": self.umap,
+        }
+
+    @property
+    def size(self) -> int:
+        return self.scenes
+
+    @property
+    def needs(self) -> tuple[Stage, ...]:
+        return (self.model,)
+
+
 def _digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 

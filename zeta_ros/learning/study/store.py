@@ -10,7 +10,7 @@ from pydantic import Field
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.card import Protocol
 from zeta_ros.learning.files import read_json, write_json
-from zeta_ros.learning.study.stages import Rollouts, Stage
+from zeta_ros.learning.study.stages import Inspection, Rollouts, Stage
 from zeta_ros.schema import Schema, validate
 
 
@@ -34,6 +34,7 @@ class Receipt(Schema):
     content: dict[str, Any]
     cost: Cost | None = Field(description="None for a stage that was resumed")
     scores: Scores | None = None
+    overlap: float | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,11 @@ class Store:
         if scores is None or len(scores.values) != stage.size:
             raise ZetaError(f"{self._receipt(stage)} lacks scores. Delete it, and run again.")
         return scores
+
+    def overlap(self, stage: Inspection) -> float:
+        if (overlap := _read(self._receipt(stage)).overlap) is None:
+            raise ZetaError(f"{self._receipt(stage)} lacks the overlap. Delete it, and run again.")
+        return overlap
 
     def costs(self) -> Iterator[Cost]:
         for path in self.root.glob(f"*/{'[0-9a-f]' * 16}.json"):

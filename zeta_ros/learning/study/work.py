@@ -7,7 +7,7 @@ from importlib.metadata import version
 from zeta_ros.errors import ZetaError
 from zeta_ros.learning.study.hardware import Hardware
 from zeta_ros.learning.study.rates import measure_of
-from zeta_ros.learning.study.stages import Rollouts, Shard, Stage, Training
+from zeta_ros.learning.study.stages import Inspection, Rollouts, Shard, Stage, Training
 from zeta_ros.learning.study.store import Cost, Receipt, Scores, Store
 
 
@@ -21,7 +21,7 @@ def perform(stage: Stage, store: Store, hardware: Hardware) -> None:
             return
         store.begin(stage)
         folder, start = store.folder(stage), time.monotonic()
-        resumed, scores = folder.exists(), None
+        resumed, scores, overlap = folder.exists(), None, None
         match stage:
             case Shard():
                 _generate(stage, store)
@@ -29,12 +29,19 @@ def perform(stage: Stage, store: Store, hardware: Hardware) -> None:
                 _train(stage, store, hardware.processes)
             case Rollouts():
                 scores = _evaluate(stage, store)
+            case Inspection():
+                overlap = _inspect(stage, store)
         rate, amount = measure_of(stage, hardware)
         size = sum(path.stat().st_blocks * 512 for path in folder.rglob("*"))
         seconds = (time.monotonic() - start) * hardware.demand(stage)["CPU"]
         cost = None if resumed else Cost(rate=rate, amount=amount, seconds=seconds, bytes=size)
         receipt = Receipt(
-            version=1, software=version("zeta_ros"), content=stage.content, cost=cost, scores=scores
+            version=1,
+            software=version("zeta_ros"),
+            content=stage.content,
+            cost=cost,
+            scores=scores,
+            overlap=overlap,
         )
         store.finish(stage, receipt)
 
@@ -72,3 +79,10 @@ def _evaluate(stage: Rollouts, store: Store) -> Scores:
     from zeta_ros.learning.study.rollouts import scores
 
     return scores(stage, store.folder(stage.model))
+
+
+def _inspect(stage: Inspection, store: Store) -> float:
+    from zeta_ros.learning.inspection import inspect
+
+    checkpoint, out = str(store.folder(stage.model)), store.folder(stage)
+    return inspect(checkpoint, stage.robots, stage.task, out, stage.scenes, stage.umap).overlap
