@@ -148,6 +148,8 @@ class DatasetWriter:
         for path in (*paths, *map(self._video, layout.VIDEOS.values())):
             path.unlink(missing_ok=True)
             files.draft_of(path).unlink(missing_ok=True)
+        for name in (layout.TASKS, layout.STATS):
+            files.draft_of(self.folder / name).unlink(missing_ok=True)
 
     def close(self) -> None:
         if not self._lock.closed:
