@@ -8,9 +8,11 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import SmolVLMConfig, SmolVLMForConditionalGeneration
 
 from zeta_ros.errors import ZetaError
-from zeta_ros.learning.checkpoint import load_checkpoint
+from zeta_ros.interface.card import PolicyCard
+from zeta_ros.learning.checkpoint import Checkpoint, load_checkpoint
 from zeta_ros.learning.dataset.reader import read_dataset
 from zeta_ros.learning.examples import Examples
+from zeta_ros.learning.inspection.probes import attention
 from zeta_ros.learning.job import Job, build
 from zeta_ros.learning.model.backbone import backbone_folder
 from zeta_ros.learning.model.vocabulary import MARKS
@@ -114,6 +116,23 @@ def test_a_checkpoint_needs_its_backbone_no_more_and_runs_in_bfloat16(miniature,
         for precision in ("float32", "bfloat16")
     )
     assert 0 < np.abs(full - half)[:, :6].max() < 1e-3
+
+
+def test_attention_to_a_patch_is_drawn_where_the_patch_lies(miniature):
+    preset = load_preset(miniature)
+    network, encoder = build(preset)
+    policy = Checkpoint(
+        PolicyCard(name="toy", state="eef_delta", action="eef_delta"),
+        network,
+        encoder,
+        preset.recipe,
+    )
+    # After three words and the third camera's 2 x 2 tokens: the wrist image's top right.
+    only = torch.arange(3 + 8 + 1 + 12) == 3 + 4 + 1
+    for layer in network.expert.layers:
+        layer.look.register_forward_pre_hook(lambda _, given: (*given[:3], given[3] & only))
+    maps = attention(policy, samples.observation(1)).maps
+    np.testing.assert_allclose(maps, [[[0, 0], [0, 0]], [[0, 1], [0, 0]]], atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import signal
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from learning import samples
 
 from zeta_ros.errors import ZetaError
+from zeta_ros.learning import files
 from zeta_ros.learning.dataset.layout import pose_of
 from zeta_ros.learning.dataset.reader import read_dataset
 from zeta_ros.learning.dataset.writer import DatasetWriter, Labels
@@ -85,6 +87,21 @@ def test_a_kill_loses_only_the_episode_in_progress(tmp_path, files_published):
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
     assert len(read_dataset(broken)) == 1
     assert contents(samples.record(broken, 1)) == contents(samples.record(unbroken, 1))
+
+
+def test_an_episode_that_could_not_be_stored_is_not_counted(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError("No space left on device")
+
+    with DatasetWriter(tmp_path / "broken", with_labels=True) as writer:
+        for instruction in (samples.INSTRUCTION, "fail", samples.INSTRUCTION):
+            for frame in samples.frames(samples.side_of(writer.episodes)):
+                writer.add(frame)
+            with monkeypatch.context() as patch, suppress(OSError):
+                if instruction == "fail":
+                    patch.setattr(files, "replacing", full)
+                writer.keep("franka_robotiq", "reach", instruction)
+    assert contents(writer.folder) == contents(samples.record(tmp_path / "unbroken", 2))
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,6 @@ def inspect(
     for robot in robots:  # A wrong name is refused before the other robot is run.
         load_embodiment(robot)
     policy = load_checkpoint(checkpoint)
-    out.mkdir(parents=True, exist_ok=True)
     found, places, shown = [], [], []
     for number, robot in enumerate(robots):
         for scene, run in enumerate(expert_requests(robot, task, scenes, policy.card.state)):

@@ -1,5 +1,6 @@
 """The two figures of an inspection."""
 
+import warnings
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
@@ -63,7 +64,7 @@ def draw_features(
     by_robot, by_time = figure.subplots(1, 2, sharex=True, sharey=True)
     for number, (robot, (colour, marker)) in enumerate(zip(robots, _STYLES, strict=True)):
         own = robot_of == number
-        by_robot.scatter(*points[own].T, c=colour, marker=marker, alpha=0.7, label=robot)
+        by_robot.scatter(*points[own].T, c=colour, marker=marker, alpha=0.5, label=robot)
         dots = by_time.scatter(*points[own].T, c=progress[own], marker=marker, vmin=0, vmax=1)
     by_robot.legend()
     by_robot.set(xticks=[], yticks=[])
@@ -77,7 +78,10 @@ def draw_features(
 def _umap(features: Array) -> Array:
     neighbours = min(_UMAP_NEIGHBOURS, len(features) - 1)
     model = require("umap", "study").UMAP(neighbours, metric="cosine", random_state=0, n_jobs=1)
-    return model.fit_transform(features)
+    with warnings.catch_warnings():
+        # It announces a change of a default that its earlier releases cannot be given.
+        warnings.filterwarnings("ignore", "compatibility_layout", FutureWarning)
+        return model.fit_transform(features)
 
 
 def _principal_components(features: Array) -> Array:
