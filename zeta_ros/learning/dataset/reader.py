@@ -76,7 +76,7 @@ def read_dataset(folder: Path) -> list[Episode]:
             episodes.append(_episode(folder, info, record, rows))
         except KeyError as error:
             raise ZetaError(f"Episode {index} of {folder} lacks {error}.") from None
-        except (ValueError, TypeError, IndexError, pa.ArrowException) as error:
+        except (ValueError, TypeError, IndexError, OverflowError, pa.ArrowException) as error:
             raise ZetaError(f"Episode {index} of {folder} cannot be used: {error}.") from None
     if not episodes:
         raise ZetaError(f"The dataset {folder} holds no episodes.")
@@ -103,8 +103,11 @@ def episode_records(
         while index not in found:
             if (path := next(paths, None)) is None:
                 raise ZetaError(f"{folder}/meta/episodes lacks episode {index}.")
-            rows = _read_table(path, with_statistics).to_pylist()
-            found |= {row.get("episode_index"): row for row in rows}
+            try:
+                rows = _read_table(path, with_statistics).to_pylist()
+                found |= {row.get("episode_index"): row for row in rows}
+            except (TypeError, ValueError) as error:
+                raise ZetaError(f"{path} is damaged: {error}.") from None
         yield found.pop(index)
 
 
@@ -203,5 +206,5 @@ def _read_table(path: Path, with_statistics: bool = False) -> pa.Table:
             names = file.schema_arrow.names
             wanted = [name for name in names if with_statistics or not name.startswith("stats/")]
             return file.read(wanted, use_threads=False)
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, ValueError, pa.ArrowException) as error:
         raise ZetaError(f"{path} is missing or damaged: {error}") from None

@@ -89,8 +89,10 @@ class DatasetWriter:
             # A crash can leave one episode without this file. More mean that it has been lost.
             if (folder / layout.INFO).exists() or len(list(folder.glob("data/*/file-*"))) > 1:
                 self._resume()
-        except BaseException:
+        except BaseException as error:
             self._lock.close()
+            if isinstance(error, LookupError | TypeError | ValueError):
+                raise ZetaError(f"{folder}/meta/episodes is damaged: {error!r}.") from None
             raise
         self.discard()
 
