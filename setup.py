@@ -95,6 +95,7 @@ setup(
         "test": [
             *(library for extra in DRIVERS.values() for library in extra),
             *STUDY,
+            "hypothesis",
             "import-linter",
             "mypy",
             "pexpect",
