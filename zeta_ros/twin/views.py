@@ -1,5 +1,6 @@
 """What a policy sees of the twin, drawn straight at its own size and field of view."""
 
+import atexit
 import math
 from functools import cache
 from itertools import product
@@ -23,7 +24,9 @@ _UNSEEN = (-1.0, -1.0, -1.0, -1.0)
 @cache
 def _gl_context() -> "mujoco.GLContext":
     """One for the process: making it, and compiling its shaders, costs more than an episode."""
-    return mujoco.GLContext(IMAGE_SIZE, IMAGE_SIZE)
+    context = mujoco.GLContext(IMAGE_SIZE, IMAGE_SIZE)
+    atexit.register(context.free)
+    return context
 
 
 class PolicyViews:
