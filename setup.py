@@ -68,7 +68,7 @@ setup(
         *shared_files(),
     ],
     install_requires=[
-        "av>=14",
+        "av>=18",
         "jinja2>=3.1",
         "mcap>=1.2",
         "msgpack>=1.0",
