@@ -56,6 +56,6 @@ class Clip:
                         yield np.asarray(rgb.to_ndarray())
                         if (due := due + 1) == first + count:
                             return
-        except (av.FFmpegError, IndexError) as error:
+        except (av.FFmpegError, IndexError, OverflowError, ValueError) as error:
             raise ZetaError(f"The video {self.path} is missing or damaged: {error}.") from None
         raise ZetaError(f"The video {self.path} lacks frame {due} of an episode.")
