@@ -121,3 +121,14 @@ def test_a_session_that_was_edited_wrongly_is_refused(zeta, tmp_path, edit, mess
     with closing(sqlite3.connect(file)) as connection, connection:
         connection.execute(edit)
     assert message in zeta.refusal("report", tmp_path)
+
+
+def test_a_longer_history_does_not_overrule_a_copy_that_was_scored_apart(zeta, tmp_path):
+    first = write_session(tmp_path / "a", [None])
+    second = shutil.copytree(first, tmp_path / "b")
+    with SessionStore.open(first) as one, SessionStore.open(second) as other:
+        one.score(1, 1)
+        other.score(1, 0)
+        other.tag(1, "slipped")
+    for paths in ((first, second), (second, first)):
+        assert "disagree on trial 1" in zeta.refusal("report", *paths)

@@ -58,7 +58,8 @@ def _latest(records: Iterable[Record]) -> list[Record]:
         other = kept.setdefault(key, record)
         lead = (record.revision or 0) - (other.revision or 0)
         agree = (record.status, record.score) == (other.status, other.score)
-        if record.started != other.started or not (lead or agree):
+        follows = _may_follow(record, other) if lead > 0 else lead and _may_follow(other, record)
+        if record.started != other.started or not (agree or follows):
             raise ZetaError(
                 f"{other.origin} and {record.origin} are copies of one session that disagree on "
                 f"trial {record.trial}. Give only the right one."
@@ -66,6 +67,13 @@ def _latest(records: Iterable[Record]) -> list[Record]:
         if lead > 0 or (lead == 0 and other.folder is None):
             kept[key] = record
     return list(kept.values())
+
+
+def _may_follow(later: Record, earlier: Record) -> bool:
+    """A void is final, and a score changes only with a reason."""
+    if earlier.status is Status.SCORED:
+        return bool(later.reason)
+    return earlier.status is Status.UNSCORED
 
 
 def _refuse_repeats(records: Sequence[Record]) -> None:
