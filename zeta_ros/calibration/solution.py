@@ -1,17 +1,19 @@
 """What a solve finds, in the form in which it is saved."""
 
 import math
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator, model_validator
 
 from zeta_ros.interface.camera import Intrinsics
 from zeta_ros.interface.pose import Pose, from_quaternion, inverse, quaternion, to_vector
-from zeta_ros.schema import Schema, Vector
+from zeta_ros.schema import Schema
+
+_Metres = Annotated[float, Field(ge=-100, le=100)]
 
 
 class Transform(Schema):
-    position: Vector
+    position: tuple[_Metres, _Metres, _Metres]
     quaternion_xyzw: tuple[float, float, float, float]
 
     @field_validator("quaternion_xyzw")

@@ -1,0 +1,133 @@
+"""A damaged YAML file is refused, or what it holds can be used."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from fuzz.damage import damaged_bytes, damaged_yaml
+from fuzz.harness import STORED, fuzz
+
+from zeta_ros.calibration.board import Board
+from zeta_ros.calibration.camera_file import read_intrinsics
+from zeta_ros.calibration.capture import Sightings, read_capture
+from zeta_ros.calibration.detection import detect
+from zeta_ros.calibration.drift import DriftCheck
+from zeta_ros.calibration.files import read_png
+from zeta_ros.calibration.pose_table import read_poses
+from zeta_ros.calibration.records import Records
+from zeta_ros.calibration.solver import solve
+from zeta_ros.calibration.store import Calibration
+from zeta_ros.drivers.ur_kinematics import load_origins
+from zeta_ros.evaluation.blinding import Blinding
+from zeta_ros.evaluation.task import Task
+from zeta_ros.interface.card import PolicyCard
+from zeta_ros.learning.presets import load_preset
+from zeta_ros.paths import config_file
+from zeta_ros.robot.embodiment import Embodiment
+from zeta_ros.robot.rig import load_rig
+from zeta_ros.schema import load
+
+CALIBRATIONS = "home/rigs/ur5e_robotiq.calibrations"
+CAPTURE = f"{CALIBRATIONS}/0001/capture"
+START = f"{CALIBRATIONS}/start-0840dcd4"
+
+
+@cache
+def calibration():
+    return load(Calibration, STORED / CALIBRATIONS / "0001/calibration.yaml")
+
+
+@cache
+def sightings():
+    return read_capture(STORED / CAPTURE)
+
+
+def rig(path):
+    load_rig(path, path.stem)
+
+
+def kinematics(path):
+    assert np.abs(list(load_origins(path).values())).max() < 1e4
+
+
+def board(path):
+    detect(load(Board, path), read_png(path.parent / "wrist/000.png"))
+
+
+def saved_calibration(path):
+    records = Records(path.parents[1], calibration().setup)
+    records.facts()
+    solution = records.in_use()[1].solution
+    solution.summary()
+    DriftCheck.load(path.parents[1] / "start-0840dcd4", solution)
+
+
+def reference(_):
+    Records(STORED / CALIBRATIONS, calibration().setup).facts()
+
+
+def start_images(path):
+    DriftCheck.load(path.parents[1], calibration().solution)
+
+
+def solve_with(**changes):
+    solve(Sightings(**vars(sightings()) | changes))
+
+
+def lens(path):
+    given = read_intrinsics(path)
+    solve_with(intrinsics={"wrist": given} if given else {})
+
+
+USES = {
+    **{f"home/rigs/{it}.yaml": rig for it in ("franka_umi", "humanoid", "piper_quadruped")},
+    **{f"home/rigs/{it}.yaml": rig for it in ("ur5e_robotiq", "ur5e_umi")},
+    "home/rigs/ur5e_kinematics.yaml": kinematics,
+    "home/references/real/0001/reference.yaml": reference,
+    f"{CALIBRATIONS}/0001/calibration.yaml": saved_calibration,
+    f"{START}/0001/start.yaml": start_images,
+    f"{CAPTURE}/board.yaml": board,
+    f"{CAPTURE}/wrist.yaml": lens,
+    "sessions/comparison/comparison.json": lambda path: load(Blinding, path).order(1),
+    "run/card.yaml": lambda path: load(PolicyCard, path).protocol("humanoid", "open_fryer"),
+    "preset.yaml": lambda path: load_preset(str(path)),
+}
+
+
+def fuzz_file(path, use, damaged, examples):
+    def parse(content):
+        path.write_bytes(content)
+        use(path)
+
+    fuzz(parse, path.read_bytes(), damaged, examples)
+
+
+@pytest.mark.parametrize("name", USES)
+def test_stored_yaml(stored, name):
+    fuzz_file(stored / name, USES[name], damaged_yaml, 8)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "use"),
+    [
+        ("task", "water_flower", lambda path: load(Task, path).scene(0, 1)),
+        ("embodiment", "franka_umi", lambda path: load(Embodiment, path)),
+    ],
+)
+def test_config_yaml(tmp_path, kind, name, use):
+    (path := tmp_path / "config.yaml").write_bytes(config_file(kind, name).read_bytes())
+    fuzz_file(path, use, damaged_yaml, 20)
+
+
+def test_pose_table(stored):
+    def use(path):
+        solve_with(base_T_eef=read_poses(path))
+
+    fuzz_file(stored / CAPTURE / "poses.csv", use, damaged_bytes, 20)
+
+
+def test_image(stored):
+    def use(path):
+        detect(sightings().board, read_png(path))
+
+    fuzz_file(stored / CAPTURE / "wrist/000.png", use, damaged_bytes, 10)
