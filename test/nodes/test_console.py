@@ -9,8 +9,10 @@ from servers import CARD, policy_server
 
 from zeta_ros.cli.main import main
 from zeta_ros.control.status import Phase
+from zeta_ros.evaluation.blinding import HIDDEN
 from zeta_ros.evaluation.schedule import INTERRUPTED
 from zeta_ros.evaluation.session import LOST
+from zeta_ros.nodes import topics
 
 NAMES = ['<img src=x onerror="alpaca()">', "=bison()"]
 REASON = '=1+1 <b id="bold">"wrong" key</b>'
@@ -49,7 +51,7 @@ def test_a_blind_session_survives_mistakes_lost_pages_and_a_killed_logger(tmp_pa
         chromium() as open_page,
     ):
         laptop, phone = open_page(addresses(live)[0]), open_page(addresses(live)[1], PHONE)
-        heard = []
+        heard, causes = [], live.watch(topics.BRIDGE_STATE, lambda state: state.message)
         laptop.on("websocket", lambda socket: socket.on("framereceived", lambda x: heard.append(x)))
         laptop.reload()
         reach(phone, "ready")
@@ -117,7 +119,8 @@ def test_a_blind_session_survives_mistakes_lost_pages_and_a_killed_logger(tmp_pa
         laptop.click("#campaign summary")
         laptop.wait_for_selector("#campaign >> text=Finish the blind comparison")
         start(laptop)
-        seen = "".join((*(x for x in heard if isinstance(x, str)), live.log(), refusal))
+        assert HIDDEN in causes
+        seen = "".join((*(x for x in heard if isinstance(x, str)), live.log(), refusal, *causes))
         assert "Blind comparison of 2 policies" in seen
         for secret in ("alpaca", "bison", one.address, other.address, "policy_1"):
             assert secret not in seen

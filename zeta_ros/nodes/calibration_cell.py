@@ -1,6 +1,7 @@
 """The other nodes, as a calibration sees them."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -18,14 +19,17 @@ from zeta_ros.interface.pose import Pose, distance, to_vector
 from zeta_ros.nodes import messages, topics
 from zeta_ros.nodes.base import ZetaNode
 from zeta_ros.nodes.calibration_moves import BARRED
-from zeta_ros.nodes.caller import Caller
+from zeta_ros.nodes.caller import Caller, came_true
+from zeta_ros.nodes.recovery import Recovery
 
 T = TypeVar("T")
 # The arm rests if it moves less than this, in metres and radians, while the images are taken.
 _STILL = 2e-4, 5e-4
 # Images are taken this long after the arm was first seen where it rests.
 _SETTLING_NS, _PAUSE_NS = SECOND_NS // 10, SECOND_NS // 6
-_POLL_SECONDS, _RECOVERY_SECONDS = 0.02, 35.0
+_PHASE_SECONDS = 0.02
+# More than the settling time holds.
+_KEPT_STATES = 32
 
 
 class RosWorkcell:
@@ -42,19 +46,21 @@ class RosWorkcell:
         # Most of the time nobody looks, so messages are decoded only when they are wanted.
         self._raw: dict[str, bytes] = {}
         self._lens_topic = topics.camera_info if self._twin else topics.own_camera_info
+        self._states: deque[bytes] = deque(maxlen=_KEPT_STATES)
+        topics.EEF_STATE.subscribe(node, lambda raw: self._states.append(raw), raw=True)
         for topic in (
-            topics.EEF_STATE,
             *map(topics.image, CAMERAS),
             *map(self._lens_topic, CAMERAS),
         ):
             topic.subscribe(node, partial(self._raw.__setitem__, topic.name), raw=True)
         moves = ("reserve", "permit", "go_to_start", "phase", "free")
-        names = ["bridge/clear", "bridge/reload", *(f"bridge/calibration/{it}" for it in moves)]
+        names = ["bridge/reload", *(f"bridge/calibration/{it}" for it in moves)]
         if self._twin:
             names += [f"twin/{chore}" for chore in Chore]
         else:
-            names += ["driver/guide", "driver/hold", "driver/recover", "cameras/reload"]
+            names += ["driver/guide", "driver/hold", "cameras/reload"]
         self._callers = {name: Caller(node, name) for name in names}
+        self._recovery = Recovery(node, lambda: self._status)
         self._visit = Caller(node, "bridge/calibration/visit", SetParametersAtomically)
 
     def reserve(self) -> None:
@@ -69,7 +75,8 @@ class RosWorkcell:
         deadline = time.monotonic() + self._timeout
         while True:
             before = self._state(0)
-            from_ns = before.stamp_ns + (_SETTLING_NS if at_rest else 0)
+            settled = not at_rest or self._has_rested(before)
+            from_ns = before.stamp_ns + (0 if settled else _SETTLING_NS)
             frames = {
                 name: self._wait(
                     partial(self._frame_from, name, from_ns), f"The {name} camera sends no images."
@@ -78,8 +85,7 @@ class RosWorkcell:
             }
             last_ns = max(stamp_ns for stamp_ns, _ in frames.values())
             after = self._state(last_ns)
-            metres, radians = distance(before.pose, after.pose)
-            if not at_rest or (metres < _STILL[0] and radians < _STILL[1]):
+            if not at_rest or _alike(before, after):
                 return View(after.pose, {name: image for name, (_, image) in frames.items()})
             if time.monotonic() > deadline:
                 raise ZetaError("The arm does not come to rest. Let go of it.")
@@ -107,11 +113,7 @@ class RosWorkcell:
         return self._status.cause if self._status.blame else ""
 
     def clear(self) -> None:
-        if not self._twin:
-            self._callers["driver/recover"].trigger(_RECOVERY_SECONDS)
-            time.sleep(0.1)  # The bridge hears of the recovery on a topic.
-        self._do("bridge/clear")
-        self._wait(lambda: not self.fault() or None, self.fault())
+        self._recovery.clear()
 
     def permit(self) -> None:
         self._do("bridge/calibration/permit")
@@ -159,18 +161,16 @@ class RosWorkcell:
             begin()
             while self._do("bridge/calibration/phase") != Phase.IDLE:
                 self._heed()
-                time.sleep(_POLL_SECONDS)
+                time.sleep(_PHASE_SECONDS)
             # A driver counts the arm as moving until commands have paused for a while.
             self._state(self._state(0).stamp_ns + _PAUSE_NS)
         except ZetaError as error:
             raise Stopped(str(error)) from None
 
     def _wait(self, get: Callable[[], T | None], problem: str) -> T:
-        deadline = time.monotonic() + self._timeout
-        while (value := get()) is None:
-            if time.monotonic() > deadline:
-                raise ZetaError(problem)
-            time.sleep(_POLL_SECONDS)
+        came_true(lambda: get() is not None, self._timeout)
+        if (value := get()) is None:
+            raise ZetaError(problem)
         return value
 
     def _latest(self, topic: topics.Topic) -> Any:
@@ -179,17 +179,34 @@ class RosWorkcell:
 
     def _state(self, from_ns: int) -> EefState:
         def latest() -> EefState | None:
-            message = self._latest(topics.EEF_STATE)
-            state = messages.read_eef_state(message) if message else None
+            state = _decoded(self._states[-1]) if self._states else None
             return state if state and state.stamp_ns >= from_ns else None
 
         return self._wait(latest, "The arm sends no joint states.")
 
+    def _has_rested(self, now: EefState) -> bool:
+        """Whether the arm has already been where it is for the settling time."""
+        for state in map(_decoded, reversed(self._states.copy())):
+            if not _alike(state, now):
+                break
+            if now.stamp_ns - state.stamp_ns >= _SETTLING_NS:
+                return True
+        return False
+
     def _frame_from(self, camera: str, stamp_ns: int) -> tuple[int, Image] | None:
-        message = self._latest(topics.image(camera))
-        if message and (taken_ns := messages.nanoseconds(message.header.stamp)) >= stamp_ns:
-            return taken_ns, messages.read_image(message)
-        return None
+        raw = self._raw.get(topics.image(camera).name)
+        if raw is None or (taken_ns := messages.peek_stamp(raw)) < stamp_ns:
+            return None
+        return taken_ns, messages.read_image(deserialize_message(raw, topics.image(camera).kind))
 
     def _on_bridge(self, message: Any) -> None:
         self._status = messages.read_bridge_state(message)
+
+
+def _decoded(raw: bytes) -> EefState:
+    return messages.read_eef_state(deserialize_message(raw, topics.EEF_STATE.kind))
+
+
+def _alike(a: EefState, b: EefState) -> bool:
+    metres, radians = distance(a.pose, b.pose)
+    return metres < _STILL[0] and radians < _STILL[1]

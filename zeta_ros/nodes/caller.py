@@ -1,6 +1,8 @@
 """Calls a node's services, and waits for the answer, from a thread other than its executor's."""
 
 import threading
+import time
+from collections.abc import Callable
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -10,6 +12,20 @@ from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from zeta_ros.errors import ZetaError
+
+POLL_SECONDS = 0.004
+# For what waits on hardware, or on a solver.
+SLOW_SECONDS = 35.0
+
+
+def came_true(condition: Callable[[], object], timeout: float) -> bool:
+    """Waits for what a call brings about, since that is told on a topic."""
+    deadline = time.monotonic() + timeout
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(POLL_SECONDS)
+    return True
 
 
 class Caller:

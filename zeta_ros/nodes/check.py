@@ -73,7 +73,9 @@ class Checker:
 
         def up() -> bool:
             missing = [it.name for it in (*self._bridge.values(), self._prepare) if not it.ready()]
-            missing += sorted({"bridge", *(f"{name} image" for name in CAMERAS)} - self._heard)
+            missing += sorted(
+                {"bridge", "bridge's state", *(f"{name} image" for name in CAMERAS)} - self._heard
+            )
             if missing and time.monotonic() > deadline:
                 raise ZetaError(f"No {missing[0]} was heard. Run zeta doctor.")
             return not missing
@@ -83,9 +85,7 @@ class Checker:
     def play(self, chunks: list[Array]) -> Trace:
         """MOVES THE ARM. `chunks` is the server's list."""
         for move in ("release", "go_to_start"):
-            self._bridge[move].trigger(_TIMEOUT)
-            time.sleep(0.3)  # The bridge's state comes on a topic.
-            self._wait(lambda: self._status.phase is Phase.IDLE)
+            self._move(move)
         self._bridge["arm"].trigger(_TIMEOUT)
         self._prepare.self_test(_TIMEOUT)
         chunks.extend(PATTERN)
@@ -105,6 +105,12 @@ class Checker:
             raise ZetaError(f"A limit ({min(altered)}) altered the pattern. Run zeta doctor.")
         return trace
 
+    def _move(self, name: str) -> None:
+        before = self._status
+        self._bridge[name].trigger(_TIMEOUT)
+        # The bridge's state comes on a topic, so the one from before the move may still stand.
+        self._wait(lambda: self._status is not before and self._status.phase is Phase.IDLE)
+
     def _wait(self, condition: Callable[[], bool]) -> None:
         while True:
             status = self._status
@@ -118,6 +124,7 @@ class Checker:
 
     def _on_bridge(self, message: Any) -> None:
         self._status = messages.read_bridge_state(message)
+        self._heard.add("bridge's state")
 
     def _on_state(self, message: Any) -> None:
         measured = joints.read_measurement(self._robot, message)

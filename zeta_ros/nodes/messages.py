@@ -1,5 +1,6 @@
 """The project's values as standard ROS messages, and back."""
 
+import struct
 from array import array
 from collections import Counter
 from collections.abc import Mapping
@@ -25,6 +26,9 @@ from zeta_ros.interface.pose import Pose, from_quaternion, from_vector, quaterni
 from zeta_ros.interface.representation import ActionEncoding
 from zeta_ros.schema import validate
 
+# A serialized message begins with four bytes on its format, and a header then with its stamp.
+STAMP_END = 12
+
 
 def header(stamp_ns: int, frame: str = "") -> Header:
     seconds, nanoseconds = divmod(stamp_ns, SECOND_NS)
@@ -33,6 +37,12 @@ def header(stamp_ns: int, frame: str = "") -> Header:
 
 def nanoseconds(time: Time | Duration) -> int:
     return time.sec * SECOND_NS + time.nanosec
+
+
+def peek_stamp(serialized: bytes) -> int:
+    """Of a message with a header, without the cost of decoding the rest."""
+    seconds, rest = struct.unpack_from("<iI" if serialized[1] & 1 else ">iI", serialized, 4)
+    return seconds * SECOND_NS + rest
 
 
 def channels(stamp_ns: int, values: Mapping[str, float], frame: str = "") -> JointState:

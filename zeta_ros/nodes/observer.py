@@ -25,8 +25,6 @@ from zeta_ros.nodes import messages, topics
 
 # An arm rests if it has moved less than this, in this time.
 _STILL_METRES, _STILL_RADIANS, _RECENT_NS = 1e-4, 5e-4, 8_000_000
-# A serialized message begins with four bytes on its format, and then its stamp.
-_STAMP_END = 12
 
 
 class Observer:
@@ -54,6 +52,11 @@ class Observer:
             )
         topics.EEF_STATE.subscribe(node, self._on_state)
         topics.EXECUTED_STEP.subscribe(node, self._on_step)
+
+    @property
+    def heard_ns(self) -> int:
+        """The stamp of the gripper's latest state."""
+        return latest.stamp_ns if (latest := self._timeline.latest) else 0
 
     def stamp_ns(self) -> int | None:
         """The capture time of the observation that is due, once all its parts have come."""
@@ -91,9 +94,9 @@ class Observer:
 
     def _lens(self, camera: str) -> Intrinsics:
         data = self._infos[camera]
-        if self._lenses.get(camera, (b"",))[0] != data[_STAMP_END:]:
+        if self._lenses.get(camera, (b"",))[0] != data[messages.STAMP_END :]:
             lens = messages.read_camera_info(deserialize_message(data, CameraInfo))
-            self._lenses[camera] = data[_STAMP_END:], lens
+            self._lenses[camera] = data[messages.STAMP_END :], lens
         return self._lenses[camera][1]
 
     def _rests(self, latest: EefState) -> bool:

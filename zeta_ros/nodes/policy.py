@@ -9,6 +9,7 @@ from tf2_msgs.msg import TFMessage
 from zeta_ros.bringup.policies import admitted, open_policy
 from zeta_ros.control.status import Blame, Phase
 from zeta_ros.errors import ZetaError
+from zeta_ros.evaluation.blinding import HIDDEN
 from zeta_ros.evaluation.task import load_task
 from zeta_ros.interface.card import PolicyCard
 from zeta_ros.interface.chunk import BadChunk, Chunk
@@ -120,7 +121,7 @@ class PolicyNode(ZetaNode):
                 self._halt(Blame.POLICY, f"Bad chunk: {error}.")
             else:
                 known = isinstance(error, ZetaError)
-                self._halt(Blame.RIG, str(error) if known else f"The policy failed: {error!r}")
+                self._halt_naming_none(str(error) if known else f"The policy failed: {error!r}")
 
     def _check_delay(self) -> None:
         limit = self.settings.policy_timeout + self.site.patience
@@ -136,14 +137,21 @@ class PolicyNode(ZetaNode):
         executing = self._in_trial and self._waiting_since is None
         policy = self._ready[0] if executing and self._ready else None
         if isinstance(policy, RemotePolicy) and (cause := policy.lost()):
-            self._halt(Blame.RIG, cause)
+            self._halt_naming_none(cause)
 
     def _on_silent_camera(self, camera: str) -> None:
         if self._in_trial:
             self._halt(Blame.RIG, f"The {camera} camera stopped.")
 
-    def _halt(self, blame: Blame, cause: str) -> None:
-        self._halts.publish(messages.diagnostic("policy", blame, cause))
+    def _halt(self, blame: Blame, cause: str, **values: str) -> None:
+        self._halts.publish(messages.diagnostic("policy", blame, cause, values))
+
+    def _halt_naming_none(self, cause: str) -> None:
+        """The bridge repeats a cause to all, so in a comparison only the record gets this one."""
+        if len(self._policies) > 1:
+            self._halt(Blame.RIG, HIDDEN, hidden=cause)
+        else:
+            self._halt(Blame.RIG, cause)
 
     def _on_truth(self, message: TFMessage) -> None:
         self._truths[messages.nanoseconds(message.transforms[0].header.stamp)] = message

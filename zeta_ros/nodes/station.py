@@ -1,7 +1,6 @@
 """The other nodes, as a session sees them."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +13,16 @@ from sensor_msgs.msg import JointState
 from zeta_ros.bringup.description import processes
 from zeta_ros.control.status import Blame, Phase, Status
 from zeta_ros.errors import ZetaError, unknown
+from zeta_ros.evaluation.blinding import HIDDEN
 from zeta_ros.evaluation.station import Ending
 from zeta_ros.interface.card import PolicyCard
 from zeta_ros.nodes import messages, topics
 from zeta_ros.nodes.base import Watchdog, ZetaNode, runs_here
 from zeta_ros.nodes.calibration_client import CalibrationClient
-from zeta_ros.nodes.caller import Caller, Setter
+from zeta_ros.nodes.caller import SLOW_SECONDS, Caller, Setter
 from zeta_ros.nodes.recorder import Recorder
+from zeta_ros.nodes.recovery import Recovery
+from zeta_ros.nodes.twin_client import TwinClient
 from zeta_ros.policy.remote import WARM_UP_SECONDS
 
 _MOVES = {
@@ -34,8 +36,6 @@ _HARDWARE = {
     "driver/hold": "Hold",
     "driver/activate_gripper": "Activate gripper",
 }
-# For what waits on hardware, or on a solver.
-_SLOW_SECONDS = 35.0
 _SHUT_DOWN = "The launch was shut down."
 
 
@@ -53,25 +53,28 @@ class RosStation:
         self._twin_score = 0.0
         self._score_ns = self._trial = 0
         self._final: Status | None = None
+        self._hidden_cause = ""
         self.recorder = Recorder(node)
         self._watchdog = Watchdog(node, max(node.site.patience, 0.5), lambda _: self._notify())
         self._watchdog.hear_heartbeats()
         topics.BRIDGE_STATE.subscribe(node, self._on_bridge)
         topics.EEF_STATE.subscribe(node, self._on_eef)
+        topics.HALT.subscribe(node, self._on_halt)
         self._halts = topics.HALT.publisher(node)
 
         # The operator's services, with their labels.
         self.moves = _MOVES if settings.twin else _MOVES | _HARDWARE
-        names = [f"bridge/{name}" for name in ("arm", "start", "stop", "clear")]
-        names += [*self.moves, "twin/reset" if settings.twin else "driver/recover"]
+        names = ["bridge/arm", "bridge/start", "bridge/stop", *self.moves]
         self._triggers = {name: Caller(node, name) for name in names}
         self._prepare = Caller(node, "policy/prepare", SelfTest)
         self._choose = Setter(node, "policy")
         self._required = [*self._triggers.values(), self._prepare, self._choose]
+        self._recovery = Recovery(node, lambda: self.status)
+        self._required += self._recovery.callers
         if settings.twin:
             topics.TWIN_SCORE.subscribe(node, self._on_score)
-            self._scene = Setter(node, "twin")
-            self._required.append(self._scene)
+            self._twin = TwinClient(node, lambda: min(self.recorder.now_ns, self._score_ns))
+            self._required += self._twin.callers
         self.calibration = CalibrationClient(node)
         self._required += self.calibration.checks
 
@@ -89,12 +92,7 @@ class RosStation:
         if self.status.phase not in (Phase.IDLE, Phase.ARMED):
             raise ZetaError("The arm is in use. Stop it first.")
         self.stop()
-        self._scene.set("scene", number, self._timeout)
-        reset_ns = int(self._trigger("twin/reset"))
-        if not self._wait(
-            lambda: min(self.recorder.now_ns, self._score_ns) >= reset_ns, self._timeout
-        ):
-            raise ZetaError("The twin's state does not reach the bridge.")
+        reset_ns = self._twin.lay_out(number, self._timeout)
         # The trial's first picture must show this scene, and not the last one.
         self.recorder.wait_for_frames(reset_ns, self._timeout)
 
@@ -104,7 +102,7 @@ class RosStation:
         self.show_scene(number)
         self._trigger("bridge/arm")
         try:
-            return self.calibration.facts(_SLOW_SECONDS)
+            return self.calibration.facts(SLOW_SECONDS)
         except ZetaError:
             self.stop()
             raise
@@ -116,7 +114,7 @@ class RosStation:
     def start(self, record: Path, title: str) -> None:
         settings = self._settings
         with self._news:
-            self._trial, self._final = self.status.trial + 1, None
+            self._trial, self._final, self._hidden_cause = self.status.trial + 1, None, ""
         platform = "simulated twin" if settings.twin else "real"
         self.recorder.start(
             record, f"{settings.embodiment} ({platform}) | {settings.task} | {title}"
@@ -144,6 +142,8 @@ class RosStation:
             self._halt("logger", Blame.RIG, cause)
             self._wait(lambda: self._final is not None, timeout=1.0)
         status = self._final or replace(self.status, blame=Blame.RIG, cause=cause)
+        if status.cause == HIDDEN and self._wait(lambda: bool(self._hidden_cause), timeout=1.0):
+            status = replace(status, cause=self._hidden_cause)
         if status.blame is Blame.RIG and not (self._closing or status.cause == _SHUT_DOWN):
             # A killed node can hold the others up for a second, so silence may blame the wrong one.
             for name in self._launched:
@@ -162,7 +162,7 @@ class RosStation:
         offered = self.moves | self.calibration.offered
         if name not in offered:
             raise unknown("action", name, offered)
-        return (self._triggers | self.calibration.callers)[name].trigger(_SLOW_SECONDS)
+        return (self._triggers | self.calibration.callers)[name].trigger(SLOW_SECONDS)
 
     def stop(self) -> None:
         try:
@@ -172,11 +172,7 @@ class RosStation:
             raise
 
     def clear(self) -> None:
-        if not self._settings.twin:
-            self._triggers["driver/recover"].trigger(_SLOW_SECONDS)
-            time.sleep(0.1)  # The bridge hears of the recovery on a topic.
-        self._trigger("bridge/clear")
-        self._wait(lambda: not self.status.blame, self._timeout)
+        self._recovery.clear()
 
     def close(self) -> None:
         self._closing = True
@@ -211,7 +207,10 @@ class RosStation:
 
     def _on_eef(self, message: JointState) -> None:
         self.recorder.now_ns = messages.nanoseconds(message.header.stamp)
-        if self.status.phase is Phase.IDLE:
+
+    def _on_halt(self, message: DiagnosticStatus) -> None:
+        if message.message == HIDDEN and message.values:
+            self._hidden_cause = self._hidden_cause or message.values[0].value
             self._notify()
 
     def _on_score(self, message: JointState) -> None:

@@ -23,13 +23,14 @@ from zeta_ros.learning.dataset.writer import DatasetWriter
 from zeta_ros.learning.episode import Demonstration
 from zeta_ros.nodes import messages, topics
 from zeta_ros.nodes.base import ZetaNode
-from zeta_ros.nodes.caller import Caller, Setter
+from zeta_ros.nodes.caller import SLOW_SECONDS, Caller
 from zeta_ros.nodes.keyboard import Keyboard
 from zeta_ros.nodes.observer import Observer
+from zeta_ros.nodes.recovery import Recovery
+from zeta_ros.nodes.twin_client import TwinClient
 
 # A control that has not been heard of for this long is no longer held.
 _HELD_SECONDS = 0.15
-_SERVICE_SECONDS = 35.0
 _DEVICES = {
     "gamepad": ("joy", teleoperation.from_gamepad),
     "spacemouse": ("spacenav/joy", teleoperation.from_spacemouse),
@@ -54,12 +55,13 @@ class TeleopNode(ZetaNode):
         self._observer = Observer(self, self._record, lambda _: None)
         topics.EXECUTED_STEP.subscribe(self, self._on_step)
         topics.BRIDGE_STATE.subscribe(self, self._on_bridge)
-        names = ("arm", "start", "clear", "release", "retreat", "go_to_start")
+        names = ("arm", "start", "release", "retreat", "go_to_start")
         self._calls = {name: Caller(self, f"bridge/{name}") for name in names}
+        self._recovery = Recovery(self, lambda: self._status)
+        self._required = [*self._calls.values(), *self._recovery.callers]
         if self.settings.twin:
-            self._calls["reset"], self._scene = Caller(self, "twin/reset"), Setter(self, "twin")
-        else:
-            self._calls["recover"] = Caller(self, "driver/recover")
+            self._twin = TwinClient(self, lambda: self._observer.heard_ns)
+            self._required += self._twin.callers
         if self.settings.policy in _DEVICES:
             topic, self._read_joy = _DEVICES[self.settings.policy]
             topics.Topic(topic, Joy, depth=1).subscribe(self, self._on_joy)
@@ -112,12 +114,12 @@ class TeleopNode(ZetaNode):
         """A stop cancels what was asked for before it, whether that is queued or under way."""
         if stops != self._stops:
             raise ZetaError("Stopped.")
-        self._calls[name].trigger(_SERVICE_SECONDS)
+        self._calls[name].trigger(SLOW_SECONDS)
         if stops != self._stops:
             self._stop()
 
     def _drive(self) -> None:
-        if not self._announced and all(caller.ready() for caller in self._calls.values()):
+        if not self._announced and all(caller.ready() for caller in self._required):
             self._announced = True
             self._work(self._prompt)
         push = self._controls.push if time.monotonic() < self._held_until else None
@@ -176,10 +178,9 @@ class TeleopNode(ZetaNode):
             self._start(stops)
         elif name in ("keep", "discard"):
             self._close_episode(keep=name == "keep")
+        elif name == "clear":
+            self._recovery.clear()
         else:
-            if name == "clear" and not self.settings.twin:
-                self._calls["recover"].trigger(_SERVICE_SECONDS)
-                time.sleep(0.1)  # The bridge hears of the recovery on a topic.
             self._call(name, stops)
 
     def _start(self, stops: int) -> None:
@@ -187,9 +188,7 @@ class TeleopNode(ZetaNode):
             raise ZetaError("Keep (y) or discard (x) the last episode first.")
         if self.settings.twin and self._status.phase is Phase.IDLE:
             # Negative numbers keep these scenes apart from those of any evaluation.
-            self._scene.set("scene", -1 - self._writer.episodes, _SERVICE_SECONDS)
-            self._calls["reset"].trigger(_SERVICE_SECONDS)
-            time.sleep(0.3)  # The bridge hears of the new pose on a topic.
+            self._twin.lay_out(-1 - self._writer.episodes, SLOW_SECONDS)
         self._call("arm", stops)
         self._observer.due_ns, self._episode = None, Demonstration(self._writer)
         try:

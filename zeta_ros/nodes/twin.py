@@ -14,8 +14,10 @@ from zeta_ros.calibration.workcell import Chore
 from zeta_ros.control.servo import Command
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.observation import CAMERAS, SECOND_NS, TASK_FRAME, optical_frame
+from zeta_ros.interface.pose import Array
 from zeta_ros.nodes import joints, messages, topics
 from zeta_ros.nodes.base import ZetaNode, add_trigger
+from zeta_ros.robot.kinematics import largest
 from zeta_ros.twin.cameras import UNATTENDED_SCALE, TwinCamera
 from zeta_ros.twin.mounting import PARTS
 from zeta_ros.twin.technician import Technician
@@ -26,6 +28,8 @@ _TICK_SECONDS = TICK_NS / SECOND_NS
 # In real time: how long a tick waits for a streaming bridge, and how much delay is made up.
 _PATIENCE_SECONDS, _CATCH_UP_SECONDS = 0.05, 0.2
 _REPEAT_SECONDS = 0.25
+# In metres and radians: a fiftieth of a pixel.
+_UNSEEN = 2e-5
 _BUMP, _MOST_BUMP = "bump_", (200, 30)
 _HOW = (
     f"six numbers: up to {_MOST_BUMP[0]} mm along its own x, y and z, and up to "
@@ -57,6 +61,9 @@ class TwinNode(ZetaNode):
         self._streaming = False
         self._images: dict[str, Image] = {}
         self._framed_ns = 0
+        # Where everything was in the latest images, and how it was laid out, while those hold.
+        self._rendered: Array | None = None
+        self._layout: object = None
         self._due = self._published = time.monotonic()
 
         self.declare_parameter("scene", 1)
@@ -89,11 +96,13 @@ class TwinNode(ZetaNode):
 
     def _reset(self) -> str:
         """Replies with the twin's new time, in nanoseconds."""
-        if calibration := self.site.calibration():  # A new robot's twin has none yet.
-            self._world.start_by(calibration.solution.base_T_task.pose)
-        self._world.reset(
-            self._world.task.scene(self.settings.seed, self.get_parameter("scene").value)
-        )
+        calibration, scene = self.site.calibration(), self.get_parameter("scene").value
+        # An evaluator sees each scene before its trial, and need not wait for it twice.
+        if self._lockstep or self._layout != (calibration, scene):
+            if calibration:  # A new robot's twin has none yet.
+                self._world.start_by(calibration.solution.base_T_task.pose)
+            self._world.reset(self._world.task.scene(self.settings.seed, scene))
+            self._layout, self._rendered = (calibration, scene), None
         self._command, self._streaming = None, False
         self._publish_score()
         self._publish_state()
@@ -104,6 +113,7 @@ class TwinNode(ZetaNode):
         """Replies with the twin's time, in nanoseconds."""
         if self._streaming:
             raise ZetaError("The arm is moving. Stop it first.")
+        self._layout = self._rendered = None
         technician.do(chore)
         return str(self._world.stamp_ns)
 
@@ -113,6 +123,7 @@ class TwinNode(ZetaNode):
             if bump.shape != (6,) or not (np.abs(bump) <= np.repeat(_MOST_BUMP, 3)).all():
                 return SetParametersResult(reason=f"{name} takes {_HOW}")
         for name, bump in bumps.items():
+            self._layout = self._rendered = None
             self._world.bump(name.removeprefix(_BUMP), bump)
         return SetParametersResult(successful=True)
 
@@ -125,6 +136,7 @@ class TwinNode(ZetaNode):
         except ZetaError as error:
             self.get_logger().error(str(error), throttle_duration_sec=1.0)
             return
+        self._layout = None
         if self._lockstep or (answers and time.monotonic() >= self._due):
             self._tick()
 
@@ -176,10 +188,15 @@ class TwinNode(ZetaNode):
         truth = self._world.truth().items()
         transforms = [messages.transform(now, TASK_FRAME, name, pose) for name, pose in truth]
         self._truth.publish(TFMessage(transforms=transforms))
+        places, before = self._world.data.qpos, self._rendered
+        changed = self._lockstep or before is None or largest(places - before) > _UNSEEN
+        if changed and now != self._framed_ns:
+            self._rendered, self._images = places.copy(), {}
         for camera, images, infos in self._cameras:
             header = messages.header(now, optical_frame(camera.name))
-            if now != self._framed_ns:
+            if camera.name not in self._images:
                 self._images[camera.name] = messages.image(header, camera.image())
+            self._images[camera.name].header = header
             infos.publish(messages.camera_info(header, camera.intrinsics))
             images.publish(self._images[camera.name])
         self._framed_ns = now
