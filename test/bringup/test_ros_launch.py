@@ -54,6 +54,7 @@ def test_show_args_explains_the_arguments():
     output, _ = ros2_launch("--show-args").communicate(timeout=60)
     assert "ws://HOST:PORT" in output
     assert "water_flower" in output
+    assert "stack_cubes" in output
 
 
 def test_a_misspelt_argument_starts_nothing():

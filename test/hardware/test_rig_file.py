@@ -5,6 +5,7 @@ import re
 import pytest
 import yaml
 
+from zeta_ros.bringup.settings import resolve
 from zeta_ros.cli.main import main
 from zeta_ros.errors import ZetaError
 from zeta_ros.paths import config_names, rig_file
@@ -53,6 +54,14 @@ def test_a_new_file_is_refused_until_it_is_filled_in_and_is_never_overwritten(wo
     assert main(command) == 1
     assert "exists" in capsys.readouterr().err
     assert file.read_text() == text
+
+
+def test_hardware_refuses_a_task_that_only_a_twin_has(tmp_path):
+    (file := tmp_path / "lab.yaml").write_text(filled(rig_template("franka_umi")))
+    arguments = {"embodiment": "franka_umi", "task": "stack_cubes"}
+    assert resolve(arguments | {"rig": "twin"}).task == "stack_cubes"
+    with pytest.raises(ZetaError, match="stack_cubes exists only on the twin"):
+        resolve(arguments | {"rig": str(file)})
 
 
 @pytest.mark.parametrize(

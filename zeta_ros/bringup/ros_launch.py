@@ -25,7 +25,7 @@ def launch_description(embodiment: str) -> LaunchDescription:
             name,
             default_value=str(field.default).lower(),
             description=field.description,
-            choices=config_names("task") if name == "task" else None,
+            choices=config_names("task", simulated=True) if name == "task" else None,
         )
         for name, field in fields.items()
     ]

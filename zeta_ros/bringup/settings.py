@@ -12,7 +12,7 @@ from pydantic import Field
 
 from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.interface.card import PolicyCard
-from zeta_ros.paths import config_file, expand, home, rig_file
+from zeta_ros.paths import config_file, config_names, expand, home, rig_file
 from zeta_ros.schema import Schema, load, validate
 
 TWIN = "twin"
@@ -114,6 +114,8 @@ def resolve(arguments: Mapping[str, object]) -> Settings:
     policies = [_checked_policy(name) for name in given.policies]
     if rig == TWIN:
         policies = policies or ["reference"]
+    elif given.task not in config_names("task"):
+        raise ZetaError(f"The task {given.task} exists only on the twin. Add rig:=twin.")
     elif given.unattended:
         raise ZetaError("Only the twin runs unattended. Add rig:=twin.")
     elif only_twin := set(policies) & set(TWIN_POLICIES):

@@ -31,7 +31,7 @@ _QUESTION = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("embodiment", help=", ".join(config_names("embodiment")))
+    add("embodiment", help=", ".join(config_names("embodiment", simulated=True)))
     add("arguments", nargs="*", metavar="NAME:=VALUE", help=f"of zeta up: {', '.join(_ARGUMENTS)}")
     add("--plot", type=Path, help="the SVG file to write (default: in ~/.zeta/checks)")
 

@@ -13,7 +13,7 @@ from zeta_ros.paths import config_names
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("embodiment", help=", ".join(config_names("embodiment")))
+    parser.add_argument("embodiment", help=", ".join(config_names("embodiment", simulated=True)))
     parser.add_argument("arguments", nargs="*", metavar="NAME:=VALUE", help="see below")
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = "launch arguments:\n" + "\n".join(
