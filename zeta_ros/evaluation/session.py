@@ -59,6 +59,8 @@ class Evaluation:
         # Whoever holds this sees the schedule and `running` agree. It is never held for the robot.
         self.lock = threading.RLock()
         self.running: Slot | None = None
+        # Counts the changes to the trials.
+        self.revision = 0
         # "start" or an operation's name, until the robot has answered.
         self.busy = ""
         self._table = threading.Lock()
@@ -88,7 +90,7 @@ class Evaluation:
                     self.schedule.admit(cards, calibration)
                     scene = self.task.scene(self.seed, slot.number)
                     attempt = self.schedule.stores[slot.choice].start_trial(slot.number, scene)
-                    self.schedule.refresh(slot.choice)
+                    self._refresh(slot)
                     self.running = slot
                     self._ended.clear()
             except ZetaError:
@@ -180,6 +182,10 @@ class Evaluation:
         finally:
             self.busy = ""
 
+    def _refresh(self, slot: Slot) -> None:
+        self.schedule.refresh(slot.choice)
+        self.revision += 1
+
     def _cancelled(self, request: Request) -> bool:
         return max(self._stopped_at, request.remote.lost_at) >= request.made_at
 
@@ -211,7 +217,7 @@ class Evaluation:
             if slot == self.running:
                 raise ZetaError(f"Trial {slot.number} is running. Stop it first.")
             yield slot, schedule.attempts(slot)[-1]
-            schedule.refresh(slot.choice)
+            self._refresh(slot)
 
     def _picture(self, slot: Slot, trial: Trial) -> Path:
         return self.schedule.record(slot, trial.attempt).with_suffix(FILE_SUFFIXES["picture"])
@@ -234,7 +240,7 @@ class Evaluation:
                 if ending.void:
                     store.void(attempt, ending.cause)
                 store.end_trial(attempt, ending.cause, ending.details | facts)
-                self.schedule.refresh(slot.choice)
+                self._refresh(slot)
             finally:
                 self.running = None
                 self._ended.set()

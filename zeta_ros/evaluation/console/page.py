@@ -18,7 +18,7 @@ from zeta_ros.evaluation.console.view import View
 from zeta_ros.evaluation.session import Attempt, Remote, Request
 from zeta_ros.schema import Schema, validate
 
-TICK_SECONDS = 0.08
+TICK_SECONDS, _BEGUN_SECONDS = 0.08, 0.005
 # Of stops, and apart from those, of all other actions.
 MAX_UNDER_WAY = 4
 
@@ -128,6 +128,8 @@ class Page:
             # A thread for each, so that a stop waits for no other.
             work = partial(self._work, action, Request(self._remote))
             threading.Thread(target=work, daemon=True).start()
+            if action.do == "start":  # Its checks take a while, and the page says so meanwhile.
+                self._loop.call_later(_BEGUN_SECONDS, self._changed.set)
 
     def _work(self, action: Action, request: Request) -> None:
         reply: dict[str, Any] = {"error": "The logger failed. See its terminal."}

@@ -31,6 +31,7 @@ class View:
         self.session = sha256(bytes(self._schedule.folder)).hexdigest()[:12]
         self._encoded: dict[str, tuple[object, bytes]] = {}
         self._encoding = threading.Lock()
+        self._rows: tuple[object, list[dict[str, Any]]] = None, []
 
     def state(self) -> dict[str, Any]:
         evaluation, schedule, task = self.evaluation, self._schedule, self.evaluation.task
@@ -116,6 +117,9 @@ class View:
 
     def _history(self) -> list[dict[str, Any]]:
         """The attempts that have ended, the newest first."""
+        moment = self.evaluation.revision, self.evaluation.running
+        if self._rows[0] == moment:
+            return self._rows[1]
         ended = [
             (trial, slot, count)
             for slot in self._schedule.slots
@@ -123,7 +127,8 @@ class View:
             if trial.cause is not None or slot != self.evaluation.running
         ]
         ended.sort(key=lambda row: row[0].started, reverse=True)
-        return [self._row(*row) for row in ended[:MAX_ROWS]]
+        self._rows = moment, [self._row(*row) for row in ended[:MAX_ROWS]]
+        return self._rows[1]
 
     def _row(self, trial: Trial, slot: Slot, count: int) -> dict[str, Any]:
         hide = self._schedule.hide
