@@ -13,7 +13,7 @@ from learning.study.running import runs_of, write_study
 from zeta_ros.cli.main import main
 from zeta_ros.learning.study.claims import check_claims
 from zeta_ros.learning.study.design import load_design, shipped_studies
-from zeta_ros.learning.study.estimate import estimate
+from zeta_ros.learning.study.estimate import STAGE_SECONDS, estimate
 from zeta_ros.learning.study.hardware import Hardware
 from zeta_ros.learning.study.plan import plan
 from zeta_ros.learning.study.rates import Rate, known_rates
@@ -218,8 +218,8 @@ def test_more_cores_cannot_shorten_a_chain_of_stages(tmp_path):
     names = ("generate pick_and_place", "generate stack_cubes", "train tiny")
     rates = dict.fromkeys(names, Rate(seconds=1, origin="made up"))
     forecast = estimate(stages, rates, Hardware())
-    assert forecast.wall_seconds(1) == 4 + 1 + 8 + 8
-    assert forecast.wall_seconds(100) == 2 + 8 + 8
+    assert forecast.wall_seconds(1) == pytest.approx(4 + 1 + 8 + 8 + 5 * STAGE_SECONDS)
+    assert forecast.wall_seconds(100) == pytest.approx(2 + 8 + 8 + 3 * STAGE_SECONDS)
 
 
 def test_the_work_folders_own_measurements_replace_the_shipped_rates(tmp_path):

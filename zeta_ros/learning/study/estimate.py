@@ -18,6 +18,8 @@ from zeta_ros.learning.study.stages import Shard, Stage
 _KINDS = ("generate", "pretrain", "posttrain", "evaluate", "inspect")
 # Two blocks of a disk: the receipt, and the log or lock.
 _STAGE_BYTES = 8192
+# What the smoke studies take beyond their rates, for each stage.
+STAGE_SECONDS = 0.4
 _DISK_MARGIN = 1.1
 
 
@@ -74,7 +76,7 @@ def estimate(stages: Sequence[Stage], rates: Mapping[str, Rate], hardware: Hardw
         name, amount = measure_of(stage, hardware)
         rate = rates.get(name) or _unmeasured(name, rates)
         origins[name] = rate.origin
-        seconds[stage] = None if rate.seconds is None else rate.seconds * amount
+        seconds[stage] = None if rate.seconds is None else STAGE_SECONDS + rate.seconds * amount
         sizes[stage] = _STAGE_BYTES + int(rate.bytes * (amount if isinstance(stage, Shard) else 1))
     return Estimate(seconds, sizes, origins, hardware)
 

@@ -1,8 +1,11 @@
 """What a Ray worker does with a stage. Torch and MuJoCo load there, and never in the driver."""
 
 import fcntl
+import os
 import time
+from functools import cache
 from importlib.metadata import version
+from threading import Thread
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.learning.study.hardware import Hardware
@@ -12,6 +15,7 @@ from zeta_ros.learning.study.store import Cost, Receipt, Scores, Store
 
 
 def perform(stage: Stage, store: Store, hardware: Hardware) -> None:
+    _end_with_node()
     if not store.lock(stage).exists():
         raise ZetaError(f"A node cannot see {store.root}. Put --out on a disk that all share.")
     with store.lock(stage).open("r+") as lock:
@@ -44,6 +48,18 @@ def perform(stage: Stage, store: Store, hardware: Hardware) -> None:
             overlap=overlap,
         )
         store.finish(stage, receipt)
+
+
+@cache
+def _end_with_node() -> None:
+    """A Ray worker whose node is killed would see its stage out, which may take days."""
+
+    def watch(node: int) -> None:
+        while os.getppid() == node:
+            time.sleep(0.5)
+        os._exit(1)
+
+    Thread(target=watch, args=(os.getppid(),), daemon=True).start()
 
 
 def _generate(shard: Shard, store: Store) -> None:
