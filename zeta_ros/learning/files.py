@@ -1,14 +1,13 @@
 """Files that change whole or not at all, in folders that have one writer."""
 
-import fcntl
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from zeta_ros.durable import flush
-from zeta_ros.errors import ZetaError
+from zeta_ros.durable import flush, writer_lock
+from zeta_ros.errors import ZetaError, too_large
 from zeta_ros.schema import MAX_FILE_BYTES
 
 
@@ -47,7 +46,7 @@ def write_json(path: Path, content: object) -> None:
 def read_json(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise ZetaError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} kB.")
+            raise too_large(path, MAX_FILE_BYTES)
         return json.loads(path.read_bytes())
     except OSError as error:
         raise ZetaError(f"Cannot read {path}: {error.strerror}.") from None
@@ -62,10 +61,4 @@ def claim(folder: Path, marker: str, kind: str) -> IO[str]:
     ours = (folder / marker).exists() or path.exists()
     if not ours and any(folder.iterdir()):
         raise ZetaError(f"{folder} holds other files and is not a {kind}. Choose a new folder.")
-    lock = path.open("a")
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        raise ZetaError(f"Another process is writing the {kind} {folder}.") from None
-    return lock
+    return writer_lock(path, kind)
