@@ -21,7 +21,7 @@ define install_system
 	fi
 endef
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint bench clean
 
 demo: .venv/demo.done
 	$(BIN)/zeta demo --policy tiny
@@ -34,6 +34,10 @@ lint: .venv/test.done
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# `make bench NAMES="latency report"` runs a few, in full.
+bench: .venv/bench.done
+	$(BIN)/python benchmarks $(NAMES)
 
 clean:
 	rm -rf .venv build install log *.egg-info
@@ -51,4 +55,12 @@ clean:
 .venv/test.done: .venv/demo.done
 	$(call install_system,$(TEST_SYSTEM))
 	$(BIN)/pip install -q -e '.[standalone,test]'
+	@touch $@
+
+# The peers. openpi-client would downgrade NumPy, and the last two need an environment apart.
+.venv/bench.done: .venv/test.done Makefile
+	$(BIN)/pip install -q mink==1.3.0
+	$(BIN)/pip install -q --no-deps openpi-client==0.1.2
+	$(BIN)/python -m venv .venv/peers
+	.venv/peers/bin/pip install -q fieldtrial==0.3.0 inspect-robots==0.60.0
 	@touch $@

@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import yaml
+from ratios import ratio
 
 from zeta_ros.bringup.description import KEEP_MEMORY, ros_environment
 from zeta_ros.interface.observation import CAMERAS
@@ -81,6 +82,7 @@ def main() -> None:
             f"{name}: {sent} frames, {sent - len(frames)} lost; from capture to subscriber "
             f"{median:.1f} ms (median), {worst:.0f} ms at worst"
         )
+        ratio(f"{name} image to subscriber, p50", median, "a frame", 1000 / 30, "{:.1f} ms")
 
 
 if __name__ == "__main__":

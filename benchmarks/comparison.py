@@ -1,23 +1,22 @@
 """Power and trials of the paired test, beside Fisher's test and fieldtrial's anytime test.
 
-    python benchmarks/comparison.py [--peers VENV]
+    python benchmarks/comparison.py [--simulations 10000]
 
-VENV is a separate environment that holds fieldtrial. Inspect Robots has no such test.
+Inspect Robots has no such test.
 """
 
 import argparse
 import site
 from functools import cache
-from pathlib import Path
 
 import numpy as np
+from ratios import PEERS, ratio, skipped
 from scipy.stats import binom, hypergeom
 
 from zeta_ros.evaluation.results.betting import LEVEL, rounds_to_win
 from zeta_ros.evaluation.results.planning import draw_scores, plan
 
 CAP = 140
-SIMULATIONS = 10_000
 GAPS = [(0.9, 0.6), (0.65, 0.35), (0.9, 0.7), (0.9, 0.8), (0.6, 0.5), (0.9, 0.85)]
 TIES = [(0.5, True), (0.5, False), (0.9, True), (0.9, False)]
 
@@ -62,17 +61,20 @@ def fieldtrial_stops(differences):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--peers", type=Path, metavar="VENV")
+    parser.add_argument("--simulations", type=int, default=10_000)
+    simulations = parser.parse_args().simulations
     tests = {"zeta": zeta_stops}
-    if peers := parser.parse_args().peers:
-        site.addsitedir(next(peers.glob("lib/*/site-packages")))
+    if PEERS.exists():
+        site.addsitedir(next(PEERS.glob("lib/*/site-packages")))
         tests["fieldtrial"] = fieldtrial_stops
+    else:
+        skipped("fieldtrial", "make bench installs it")
     rng = np.random.default_rng(2)
 
     def draw(means, halves=True):
-        return np.subtract(*(draw_scores(m, (SIMULATIONS, CAP), halves, rng) for m in means))
+        return np.subtract(*(draw_scores(m, (simulations, CAP), halves, rng) for m in means))
 
-    print(f"{SIMULATIONS:,} comparisons, each of at most {CAP} trials of each policy.")
+    print(f"{simulations:,} comparisons, each of at most {CAP} trials of each policy.")
     print("Target: 0.9 against 0.6 is found 99% of the time, in at most 24 trials on average.")
     for better, worse in GAPS:
         print(f"{better} against {worse}")
@@ -84,12 +86,18 @@ def main():
                 f"  {name:11} found {np.isfinite(stops).mean():7.2%}, {averages[-1]:5.1f} trials "
                 f"on average ({averages[-1] / averages[0]:.2f} of zeta's)"
             )
+        what = f"mean trials to tell {better:.0%} from {worse:.0%}"
+        if (better, worse) == GAPS[0] and "fieldtrial" in tests:
+            ratio(what, averages[0], "fieldtrial", averages[1], "{:.1f}")
         for power in (90, 99) if (better, worse) == GAPS[0] else (90,):
             ours = plan(100 * better, 100 * worse, power)
+            fisher = fisher_size(better, worse, power / 100)
             print(
-                f"  for {power}% power: Fisher takes {fisher_size(better, worse, power / 100)}; "
+                f"  for {power}% power: Fisher takes {fisher}; "
                 f"zeta allows {ours.cap} and takes {ours.average:.1f} on average"
             )
+            if (better, worse) == GAPS[0]:
+                ratio(f"{what}, {power}% power", ours.average, "Fisher's test", fisher, "{:.1f}")
     print("False winners between equal policies. Target: at most 5%.")
     for mean, halves in TIES:
         differences = draw((mean, mean), halves)

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from ratios import ratio
 from rich.console import Console
 from rich.table import Table
 
@@ -95,10 +96,11 @@ def run(case, seeds, images, accuracy, honesty):
         right += set(solution.left_out) == ({f"wrist/{spoiled}"} if spoiled else set())
 
     median, best = np.median(ours, axis=0), np.nanmin(np.median(theirs, axis=0), axis=0)
+    ratio(f"wrist camera's error, {case}", median[0, 0], "OpenCV's best", best[0], "{:.2f} mm")
     accuracy.add_row(
         case,
         *(f"{mm:.3f} mm, {degrees:.4f}°" for mm, degrees in (best, median[0])),
-        "{:.2f}, {:.2f}".format(*median[0] / best),
+        "{:.2f}, {:.2f}".format(*best / median[0]),
         f"{right}/{seeds}",
         "{:.2f}, {:.2f}".format(*np.max(seconds, axis=0)),
     )

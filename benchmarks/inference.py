@@ -12,6 +12,8 @@ import sys
 import time
 from statistics import median
 
+from ratios import ratio, skipped
+
 PROMPT = "open the air fryer"
 
 
@@ -65,20 +67,18 @@ def ask(peer):
 
 
 def requests(count):
-    """What the twin's cameras see at the start of a few trials."""
+    """What the twin's cameras see during a demonstration."""
     from zeta_ros.bringup.description import gl_backend
 
     os.environ["MUJOCO_GL"] = gl_backend()
-    from contextlib import closing
-
     import numpy as np
 
-    from zeta_ros.evaluation.task import load_task
     from zeta_ros.interface.observation import Observation
     from zeta_ros.learning.demonstrations import Demonstrator
+    from zeta_ros.twin.randomisation.assets import Assets
 
-    with closing(Demonstrator("franka_robotiq", "open_fryer")) as expert:
-        frames = expert.demonstrate(load_task("open_fryer").scene(0, 1), 0, np.random.default_rng())
+    expert = Demonstrator("franka_robotiq", "open_fryer")
+    frames = list(expert.episode(0, 0, 0, Assets.in_folder(None)))
     state = np.tile(np.float32([0, 0, 0, 0, 0, 0, 1]), (4, 1))
     chosen = [frames[index * len(frames) // count] for index in range(count)]
     return [Observation(0, PROMPT, f.third_image, f.wrist_image, state) for f in chosen]
@@ -86,11 +86,11 @@ def requests(count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkpoint", help="beside SmolVLA, one on a pretrained backbone")
+    parser.add_argument("checkpoint", nargs="?", default="tiny", help="for SmolVLA, a `small` one")
     parser.add_argument("--lerobot", metavar="PYTHON", help="a Python that has lerobot[smolvla]")
     parser.add_argument("--lerobot-float32", action="store_true", help="in place of its default")
     parser.add_argument("--backbone", default="HuggingFaceTB/SmolVLM2-256M-Video-Instruct")
-    parser.add_argument("--precision", nargs="*", default=["auto"], help="beside float32")
+    parser.add_argument("--precision", nargs="+", default=["auto"], help="beside float32")
     parser.add_argument("--queries", type=int, default=8)
     arguments = parser.parse_args()
 
@@ -115,9 +115,16 @@ def main():
             times[name].append(timed(lambda: chunks[name].append(policy.infer(request))))  # noqa: B023
     if peer:
         peer.communicate()
+    cpu = {}
     for name, results in times.items():
-        wall, cpu = map(median, zip(*results[1:], strict=True))
-        print(f"{name}: {wall:.0f} ms, {cpu:.0f} ms of CPU")
+        wall, cpu[name] = map(median, zip(*results[1:], strict=True))
+        print(f"{name}: {wall:.0f} ms, {cpu[name]:.0f} ms of CPU")
+    if peer:
+        ratio(
+            "CPU for a query", cpu[arguments.precision[0]], "SmolVLA", cpu["SmolVLA"], "{:.0f} ms"
+        )
+    else:
+        skipped("SmolVLA", "it needs a `small` checkpoint, and LeRobot for --lerobot")
     plain = np.array(chunks["float32"])
     for name in policies:
         rows = np.abs(plain if name == "float32" else np.array(chunks[name]) - plain)

@@ -1,8 +1,6 @@
 """Time and memory of `zeta report`, beside the reports of fieldtrial and Inspect Robots.
 
-    python benchmarks/report.py [--peers VENV]
-
-VENV is a separate environment that holds fieldtrial and inspect-robots.
+python benchmarks/report.py [--repeats 3]
 """
 
 import argparse
@@ -19,15 +17,14 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from ratios import PEERS, ZETA, ratio, skipped
 
 from zeta_ros.evaluation.database import FILE_NAME, LAYOUT
 from zeta_ros.evaluation.trial import SessionInfo
 from zeta_ros.interface.card import PolicyCard
 from zeta_ros.robot.embodiment import embodiment_names
 
-ZETA = Path(sys.executable).with_name("zeta")
 SOURCE = "franka_robotiq"
-REPEATS = 3
 VIDEO_BYTES = 200_000
 INSPECT_LOGS = """
 from inspect_robots import Scene, Task, eval
@@ -118,8 +115,8 @@ def measure(command):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--peers", type=lambda text: Path(text).absolute(), metavar="VENV")
-    peers = parser.parse_args().peers
+    parser.add_argument("--repeats", type=int, default=3)
+    repeats = parser.parse_args().repeats
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         (video := Path("video")).write_bytes(os.urandom(VIDEO_BYTES))
@@ -129,20 +126,26 @@ def main():
         with Path("large.csv").open("wb") as export:
             subprocess.run([ZETA, "export", "large"], stdout=export, check=True)
         report = [ZETA, "report", "--html", "report.html"]
+        peers = prepare_peers(PEERS / "bin") if PEERS.exists() else {}
         commands = {
             "1,400: zeta": [*report, "small"],
-            **(prepare_peers(peers / "bin") if peers else {}),
+            **peers,
             "1,400 with videos: zeta": [*report, "filmed"],
             "63,000: zeta": [*report, "large"],
             "63,000 as CSV: zeta": [*report, "large.csv"],
         }
         # In turns, so that a busy moment falls on all alike.
-        turns = [[measure(command) for command in commands.values()] for _ in range(REPEATS)]
+        turns = [[measure(command) for command in commands.values()] for _ in range(repeats)]
     medians = np.median(turns, axis=0)
-    print(f"HTML report, median of {REPEATS}. Targets: 1,400 in 3 s; 63,000 in 15 s and 1,000 MB.")
+    print(f"HTML report, median of {repeats}. Targets: 1,400 in 3 s; 63,000 in 15 s and 1,000 MB.")
     print(f"{'trials: tool':26}{'wall s':>8}{'CPU s':>8}{'MB':>6}{'CPU / first':>13}")
     for name, (wall, cpu, megabytes) in zip(commands, medians, strict=True):
         print(f"{name:26}{wall:8.2f}{cpu:8.2f}{megabytes:6.0f}{cpu / medians[0, 1]:13.2f}")
+    for name, (_, cpu, _) in zip(peers, medians[1:], strict=False):
+        peer = name.partition(": ")[2]
+        ratio("CPU for a report on 1,400 trials", medians[0, 1], peer, cpu, "{:.2f} s")
+    if not peers:
+        skipped("fieldtrial and Inspect Robots", "make bench installs them")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ python benchmarks/report_intervals.py
 """
 
 import numpy as np
+from ratios import ratio
 from scipy.stats import multinomial, t
 
 from zeta_ros.evaluation.results.intervals import TAIL, interval, outcomes
@@ -53,6 +54,8 @@ def cells(trials):
     for name, (low, high) in methods.items():
         least, width = least_coverage(counts, low, high), 100 * (high - low).mean()
         print(f"  {trials:3} trials, {name:10} least coverage {least:6.1%}, mean width {width:.1f}")
+    ours, theirs = (100 * np.diff(methods[name], axis=0).mean() for name in ("zeta", "Hoeffding"))
+    ratio(f"interval's width, {trials} trials", ours, "Hoeffding", theirs, "{:.1f} points")
 
 
 def macro(name, chances):

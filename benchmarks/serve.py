@@ -1,26 +1,29 @@
 """Requests per second of `zeta serve`, beside openpi's server with the same model.
 
 Each client waits for its reply before it asks again. Short rounds alternate between the servers,
-so that both meet the same load.
+so that both meet the same load. openpi's server is not on PyPI: without a checkout of it, the
+baseline is `zeta serve` with one client, which leaves nothing to batch.
 """
 
 import argparse
 import asyncio
+import os
 import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
-from statistics import median
+from itertools import product
 
 import numpy as np
 import psutil
+from ratios import ZETA, ratio, skipped
 from websockets.asyncio.client import connect
 
 from zeta_ros.interface.observation import Observation
 from zeta_ros.learning.policy import LocalPolicy
 from zeta_ros.policy import wire
 
+CLOCKS = ("second", "CPU second")
 KEYS = ("prompt", "observation/image", "observation/wrist_image", "observation/state")
 
 
@@ -77,40 +80,40 @@ async def measure(process, port, count, requests):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("openpi", type=Path, help="a checkout of openpi")
+    checkout = os.environ.get("ZETA_OPENPI")
+    parser.add_argument("openpi", nargs="?", default=checkout, help="a checkout, or ZETA_OPENPI")
     parser.add_argument("--policy", default="tiny")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--requests", type=int, default=200, help="in each round")
     arguments = parser.parse_args()
-    commands = {
-        "zeta": [Path(sys.executable).with_name("zeta"), "serve", arguments.policy, "--port"],
-        "openpi": [sys.executable, __file__, "peer", arguments.openpi, arguments.policy],
-    }
+    commands = {"zeta": [ZETA, "serve", arguments.policy, "--port"]}
+    if arguments.openpi:
+        commands["openpi"] = [sys.executable, __file__, "peer", arguments.openpi, arguments.policy]
+    else:
+        skipped("openpi's server", "it is not on PyPI; set ZETA_OPENPI to a checkout")
     ports = {name: free_port() for name in commands}
     servers = {
         name: psutil.Popen([*command, ports[name]], stdout=subprocess.DEVNULL)
         for name, command in commands.items()
     }
+    cases = list(product(servers, (1, 10)))
     try:
-        for count in (1, 10):
-            rounds = [
-                [
-                    asyncio.run(measure(servers[n], ports[n], count, arguments.requests))
-                    for n in ports
-                ]
-                for _ in range(arguments.rounds)
-            ]
-            for column, clock in enumerate(("second", "CPU second")):
-                ours, theirs = np.array(rounds)[:, :, column].T
-                print(
-                    f"{count} clients, requests per {clock}: zeta {median(ours):.1f}, openpi "
-                    f"{median(theirs):.1f}; ratio {median(ours / theirs):.2f} "
-                    f"({min(ours / theirs):.2f} to {max(ours / theirs):.2f})"
-                )
+        rounds = [
+            [asyncio.run(measure(servers[n], ports[n], k, arguments.requests)) for n, k in cases]
+            for _ in range(arguments.rounds)
+        ]
     finally:
         for server in servers.values():
             server.terminate()
             server.wait()
+    rates = dict(zip(cases, np.median(rounds, axis=0), strict=True))
+    for count in (1, 10) if arguments.openpi else (10,):
+        peer, case = (
+            ("openpi", ("openpi", count)) if arguments.openpi else ("unbatched", ("zeta", 1))
+        )
+        for clock, ours, theirs in zip(CLOCKS, rates["zeta", count], rates[case], strict=True):
+            what = f"requests per {clock}, {count} at a time"
+            ratio(what, ours, peer, theirs, "{:.0f}", more_is_better=True)
 
 
 if __name__ == "__main__":
