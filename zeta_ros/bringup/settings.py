@@ -13,6 +13,7 @@ from pydantic import Field
 from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.interface.card import PolicyCard
 from zeta_ros.paths import config_file, config_names, expand, home, rig_file
+from zeta_ros.robot.pool import is_generated
 from zeta_ros.schema import Schema, load, validate
 
 TWIN = "twin"
@@ -97,6 +98,11 @@ def resolve(arguments: Mapping[str, object]) -> Settings:
         if name not in Settings.model_fields:
             raise unknown("argument", name, Settings.model_fields)
     given = validate(Settings, arguments, "Launch arguments")
+    if is_generated(given.embodiment):
+        raise ZetaError(
+            f"{given.embodiment} is a generated robot, which is never launched. "
+            "Use it with zeta record --expert, or zeta study."
+        )
     config_file("embodiment", given.embodiment)
     config_file("task", given.task)
     namespace = given.namespace.strip("/")
