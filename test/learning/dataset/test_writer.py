@@ -148,3 +148,20 @@ def test_a_dataset_that_has_lost_its_index_is_not_recorded_over(tmp_path):
     with pytest.raises(ZetaError, match=r"no meta/info\.json"):
         DatasetWriter(tmp_path)
     assert contents(tmp_path) == before
+
+
+def test_episodes_that_the_index_leaves_out_are_not_recorded_over(tmp_path):
+    samples.record(tmp_path, 3)
+    info = json.loads((tmp_path / "meta/info.json").read_text())
+    del info["total_episodes"]
+    (tmp_path / "meta/info.json").write_text(json.dumps(info))
+    before = contents(tmp_path)
+    with pytest.raises(ZetaError, match="files of 3 episodes, but total_episodes"):
+        DatasetWriter(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_table_beyond_the_limit_is_not_unpacked(dataset, monkeypatch):
+    monkeypatch.setattr("zeta_ros.learning.dataset.layout.MAX_TABLE_BYTES", 100)
+    with pytest.raises(ZetaError, match="unpacks to over"):
+        read_dataset(dataset)

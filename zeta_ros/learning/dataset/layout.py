@@ -23,6 +23,7 @@ CHANNELS = [*POSE, "gripper"]
 VERSION, EMBODIMENT, TASK = "zeta/version", "zeta/embodiment", "zeta/task"
 LAYOUT_VERSION = 1
 MAX_EPISODE_FRAMES = 100_000
+MAX_TABLE_BYTES = 2 * 1024**3
 
 _FILE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
 EPISODES_PATH = f"meta/episodes/{_FILE}.parquet"

@@ -203,8 +203,17 @@ def _file(folder: Path, template: str, record: dict[str, Any], prefix: str) -> P
 def _read_table(path: Path, with_statistics: bool = False) -> pa.Table:
     try:
         with pq.ParquetFile(path) as file:
+            if _unpacked_bytes(file.metadata) > layout.MAX_TABLE_BYTES:
+                raise ZetaError(f"{path} unpacks to over {layout.MAX_TABLE_BYTES >> 30} GB.")
             names = file.schema_arrow.names
             wanted = [name for name in names if with_statistics or not name.startswith("stats/")]
             return file.read(wanted, use_threads=False)
     except (OSError, ValueError, pa.ArrowException) as error:
         raise ZetaError(f"{path} is missing or damaged: {error}") from None
+
+
+def _unpacked_bytes(metadata: pq.FileMetaData) -> int:
+    """About; a run of equal values takes no room in the file, but four bytes each in memory."""
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
+    return int(4 * values + sum(group.total_byte_size for group in groups))

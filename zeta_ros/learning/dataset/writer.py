@@ -86,9 +86,15 @@ class DatasetWriter:
         self._rows: dict[str, list[Array]] = defaultdict(list)
         self._lock = files.claim(folder, layout.INFO, "dataset")
         try:
-            # A crash can leave one episode without this file. More mean that it has been lost.
-            if (folder / layout.INFO).exists() or len(list(folder.glob("data/*/file-*"))) > 1:
+            # A crash can leave one episode that this file does not count. More mean it is wrong.
+            stored = sum(1 for _ in folder.glob("data/*/file-*"))
+            if (folder / layout.INFO).exists() or stored > 1:
                 self._resume()
+            if stored > self.episodes + 1:
+                raise ZetaError(
+                    f"{folder} has the files of {stored} episodes, but total_episodes in "
+                    f"{layout.INFO} is {self.episodes}. Correct that, or record into a new folder."
+                )
         except BaseException as error:
             self._lock.close()
             if isinstance(error, LookupError | TypeError | ValueError):
