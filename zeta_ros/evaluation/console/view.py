@@ -31,13 +31,18 @@ class View:
         self.session = sha256(bytes(self._schedule.folder)).hexdigest()[:12]
         self._encoded: dict[str, tuple[object, bytes]] = {}
         self._encoding = threading.Lock()
-        self._rows: tuple[object, list[dict[str, Any]]] = None, []
+        # These take as long as the session is, so they are kept until a trial changes.
+        self._moment: object = None
+        self._slot: Slot | None = None
+        self._rows: list[dict[str, Any]] = []
 
     def state(self) -> dict[str, Any]:
         evaluation, schedule, task = self.evaluation, self._schedule, self.evaluation.task
         condition = self._monitor.condition()
         with evaluation.lock:
-            slot = schedule.current()
+            if (moment := (evaluation.revision, evaluation.running)) != self._moment:
+                self._moment, self._slot, self._rows = moment, schedule.current(), self._history()
+            slot = self._slot
             phase = self._phase(slot, condition)
             trial = slot and schedule.trial(slot)
             return {
@@ -69,7 +74,7 @@ class View:
                     "actions": condition.calibration_actions,
                 },
                 "scene": self._scene(slot) if slot and phase in ("ready", "starting") else None,
-                "history": self._history(),
+                "history": self._rows,
                 "results": None if slot else self._results(),
             }
 
@@ -80,7 +85,7 @@ class View:
         """As JPEG. Each frame is encoded once, however many pages show it."""
         with self._encoding:
             found = {name: self._encode(name, f) for name, f in self._monitor.frames().items()}
-        slot, scenes = self._schedule.current(), self.evaluation.pictures
+        slot, scenes = self._slot, self.evaluation.pictures
         if slot and scenes and (first := scenes.read(slot.number)):
             found["first"] = first
         return found
@@ -117,9 +122,6 @@ class View:
 
     def _history(self) -> list[dict[str, Any]]:
         """The attempts that have ended, the newest first."""
-        moment = self.evaluation.revision, self.evaluation.running
-        if self._rows[0] == moment:
-            return self._rows[1]
         ended = [
             (trial, slot, count)
             for slot in self._schedule.slots
@@ -127,8 +129,7 @@ class View:
             if trial.cause is not None or slot != self.evaluation.running
         ]
         ended.sort(key=lambda row: row[0].started, reverse=True)
-        self._rows = moment, [self._row(*row) for row in ended[:MAX_ROWS]]
-        return self._rows[1]
+        return [self._row(*row) for row in ended[:MAX_ROWS]]
 
     def _row(self, trial: Trial, slot: Slot, count: int) -> dict[str, Any]:
         hide = self._schedule.hide

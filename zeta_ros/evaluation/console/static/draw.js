@@ -67,7 +67,13 @@ export function drawScene(scene) {
 }
 
 export function drawHistory(history, session, onPick) {
+  // Laying a long list out anew would hold up the buttons, so rows that are unchanged stay.
+  const list = $("#history");
+  const stale = new Map([...list.children].map((item) => [item.entry, item]));
   const items = history.map((entry) => {
+    const text = JSON.stringify(entry);
+    const kept = stale.get(text);
+    if (stale.delete(text)) return kept;
     const changed = entry.verdicts.length > 1 || entry.status === "void";
     const steps = entry.verdicts.map(
       ({ score, reason }) => `${score ?? "void"}${reason ? ` (${reason})` : ""}`,
@@ -79,9 +85,10 @@ export function drawHistory(history, session, onPick) {
       element("small", {}, notes.filter(Boolean).join(" · ")),
       element("b", { className: entry.status === "scored" ? "" : "bad" }, entry.score ?? entry.status),
     );
-    return element("li", {}, item);
+    return Object.assign(element("li", {}, item), { entry: text });
   });
-  $("#history").replaceChildren(...items);
+  for (const item of stale.values()) item.remove();
+  items.forEach((item, place) => item.isConnected || list.insertBefore(item, list.children[place] ?? null));
   $("#trials").hidden = !items.length;
 }
 
