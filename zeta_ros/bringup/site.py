@@ -2,15 +2,19 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zeta_ros.bringup.settings import Settings
-from zeta_ros.calibration.records import Records, twin_records
-from zeta_ros.calibration.store import UNPLUGGED, Calibration, Setup
 from zeta_ros.drivers.cameras.usb import UsbSettings, usb_identity
 from zeta_ros.drivers.connect import joint_origins
 from zeta_ros.robot.description import Robot, load_robot
 from zeta_ros.robot.limits import SafetyLimits
 from zeta_ros.robot.rig import AnyCameraSettings, load_rig, source
+
+# These load SciPy, which the policy and driver nodes start sooner without.
+if TYPE_CHECKING:
+    from zeta_ros.calibration.records import Records
+    from zeta_ros.calibration.store import Calibration
 
 
 class Site:
@@ -29,19 +33,22 @@ class Site:
         return load_robot(self.rig.embodiment, self.rig.variants, joint_origins(self.rig.arm))
 
     @property
-    def records(self) -> Records:
+    def records(self) -> "Records":
         """For the hardware that is plugged in at this moment."""
+        from zeta_ros.calibration.records import Records, twin_records
+        from zeta_ros.calibration.store import UNPLUGGED, Setup
+
         if self.rig is None:
             return twin_records(self._settings.embodiment)
         setup = Setup(
             embodiment=self.rig.embodiment,
             gripper=" ".join((self.rig.gripper.driver, *self.rig.variants)),
             mount=self.rig.mount,
-            cameras={name: _identity(camera) for name, camera in self.rig.cameras},
+            cameras={name: _identity(camera) or UNPLUGGED for name, camera in self.rig.cameras},
         )
         return Records(Path(self._settings.rig).with_suffix(".calibrations"), setup)
 
-    def calibration(self) -> Calibration | None:
+    def calibration(self) -> "Calibration | None":
         """Read anew from disk. Raises if the hardware has changed since."""
         found = self.records.find()
         return found[1] if found else None
@@ -50,5 +57,5 @@ class Site:
 def _identity(camera: AnyCameraSettings) -> str:
     """A USB camera's path says nothing of which camera is there."""
     if isinstance(camera, UsbSettings):
-        return usb_identity(camera.device) if camera.device.exists() else UNPLUGGED
+        return usb_identity(camera.device) if camera.device.exists() else ""
     return source(camera)

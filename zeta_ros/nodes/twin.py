@@ -1,7 +1,8 @@
 """The twin, looking like hardware: joint commands in, joint states and images out."""
 
 import time
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -20,8 +21,10 @@ from zeta_ros.nodes.base import ZetaNode, add_trigger
 from zeta_ros.robot.kinematics import largest
 from zeta_ros.twin.cameras import UNATTENDED_SCALE, TwinCamera
 from zeta_ros.twin.mounting import PARTS
-from zeta_ros.twin.technician import Technician
 from zeta_ros.twin.world import TICK_NS, World
+
+if TYPE_CHECKING:
+    from zeta_ros.twin.technician import Technician
 
 _FRAME_NS = 100_000_000
 _TICK_SECONDS = TICK_NS / SECOND_NS
@@ -71,9 +74,8 @@ class TwinNode(ZetaNode):
         for part in PARTS:
             self.declare_parameter(_BUMP + part, [0.0] * 6, ParameterDescriptor(description=_HOW))
         self.add_on_set_parameters_callback(self._bump)
-        technician = Technician(self._world)
         for chore in Chore:
-            add_trigger(self, f"~/{chore}", partial(self._do, technician, chore))
+            add_trigger(self, f"~/{chore}", partial(self._do, chore))
         topics.ROBOT_COMMANDS.subscribe(self, self._on_command)
         if self._lockstep:
             topics.EXECUTED_STEP.subscribe(self, self._on_step)
@@ -109,12 +111,18 @@ class TwinNode(ZetaNode):
         self._publish_frames()
         return str(self._world.stamp_ns)
 
-    def _do(self, technician: Technician, chore: Chore) -> str:
+    @cached_property
+    def _technician(self) -> "Technician":
+        from zeta_ros.twin.technician import Technician  # slow to load, and seldom wanted
+
+        return Technician(self._world)
+
+    def _do(self, chore: Chore) -> str:
         """Replies with the twin's time, in nanoseconds."""
         if self._streaming:
             raise ZetaError("The arm is moving. Stop it first.")
         self._layout = self._rendered = None
-        technician.do(chore)
+        self._technician.do(chore)
         return str(self._world.stamp_ns)
 
     def _bump(self, parameters: list[Parameter]) -> SetParametersResult:
