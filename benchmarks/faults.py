@@ -1,8 +1,9 @@
 """How soon the arm brakes after each fault, on emulators, with every time-out at its default.
 
-    python benchmarks/faults.py [--embodiment ur5e_umi] [--repeats 3] [FAULT ...]
+    python benchmarks/faults.py [--embodiment ur5e_umi] [--repeats 1] [--all | FAULT ...]
 
 Times run from the moment the fault is injected, which is no later than it can be detected.
+A fault that ends the launch needs a new one each time, and runs only if named, or with `--all`.
 """
 
 import argparse
@@ -14,13 +15,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from ratios import ratio
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 import conftest  # noqa: F401 (keeps this away from any live robot)
 from emulators.lab import emulated_lab
 from hardware.faults import FAULTS, Trials
 
-POLICY_TIMEOUT = 1.0
+POLICY_TIMEOUT, TARGET_MS = 1.0, 200
 
 
 @contextmanager
@@ -60,9 +62,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("faults", nargs="*", metavar="FAULT", help=", ".join(FAULTS))
     parser.add_argument("--embodiment", default="ur5e_umi")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--all", action="store_true")
     arguments = parser.parse_args()
-    names = arguments.faults or list(FAULTS)
+    names = arguments.faults or [
+        name for name in FAULTS if arguments.all or not FAULTS[name].ends_launch
+    ]
     shared = [name for name in names if not FAULTS[name].ends_launch] * arguments.repeats
     alone = [[name] for name in names if FAULTS[name].ends_launch] * arguments.repeats
     results = {name: [] for name in names}
@@ -76,6 +81,8 @@ def main():
     for name, runs in results.items():
         worst = np.max(runs, axis=0) if runs else np.full(3, np.nan)
         print(f"{name:<20}{len(runs):>4}{worst[0]:>12.0f}{worst[1]:>12.0f}{worst[2]:>11.0f}")
+    slowest = max(run[0] for runs in results.values() for run in runs)
+    ratio("braking after the slowest fault", slowest, "target", TARGET_MS, "{:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -11,9 +11,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from ratios import ratio
 from scipy.spatial import KDTree
 
-from zeta_ros.control.guard import Guard
+from zeta_ros.control.guard import OBSTACLES, Guard
 from zeta_ros.drivers.follower import Follower
 from zeta_ros.interface.pose import inverse
 from zeta_ros.robot.limits import Box
@@ -43,20 +44,24 @@ def measure(embodiment, max_gap):
     path, actual = (np.array([arm.pose(q)[:3, 3] for q in it]) for it in (arm.commands, joints))
     dense = np.linspace(path[:-1], path[1:], 5).reshape(-1, 3)
     guard = Guard(arm.robot, arm.controller.limits, inverse(arm.task_T_base))
+    room = np.min([guard.clearance(q) for q in joints], axis=0)
+    off_mm = 1000 * KDTree(dense).query(actual)[0].max()
     print(
-        f"{embodiment:<18}{1000 * KDTree(dense).query(actual)[0].max():.1f} mm off the path,"
-        f" {1000 * min(guard.clearance(q).min() for q in joints):.1f} mm clear of limits,"
+        f"{embodiment:<18}{off_mm:.1f} mm off the path,"
+        f" {1000 * room.min():.1f} mm clear of {OBSTACLES[room.argmin()]},"
         f" lag {np.abs(np.subtract(arm.commands, joints)).max():.3f} rad (simulated)",
         dict(arm.status.limit_events),
     )
+    return off_mm
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--max-gap", type=float, default=0.1, help="limits.max_gap, in rad")
     max_gap = parser.parse_args().max_gap
-    for embodiment in ("franka_robotiq", "ur5e_robotiq", "humanoid", "piper_quadruped"):
-        measure(embodiment, max_gap)
+    arms = ("franka_robotiq", "ur5e_robotiq", "humanoid", "piper_quadruped")
+    worst = max(measure(embodiment, max_gap) for embodiment in arms)
+    ratio("furthest off the checked path", worst, "advised margin", 20, "{:.1f} mm")
 
 
 if __name__ == "__main__":

@@ -20,12 +20,14 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
 from diagnostic_msgs.srv import SelfTest
+from ratios import ratio, skipped
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "test"))
@@ -174,19 +176,18 @@ def race(rate_hz, chunks):
         yield sides
 
 
-def ratio(what, ours, peer, unit):
-    print(f"ratio: {what} | {ours:.1f}{unit} | {PEER} {peer:.1f}{unit} | {peer / ours:.2f}x")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--chunks", type=int, default=56, help="for each side")
+    parser.add_argument("--chunks", type=int, default=42, help="for each side")
     parser.add_argument("--real-pace", action="store_true", help="take delays at 0.1 s steps too")
     arguments = parser.parse_args()
+    if not (find_spec("mink") and find_spec("openpi_client")):
+        skipped(PEER, "it is not installed; run make bench")
+        return
     with race(10 if arguments.real_pace else 50, arguments.chunks) as sides:
         delays = [side.delays_ms() for side in sides]
-    if not arguments.real_pace and not os.environ.get("QUICK"):
-        with race(10, 4) as sides:
+    if not arguments.real_pace:
+        with race(10, 3) as sides:
             pass
     print(f"Simulated source, load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores.")
     for side, (first, second) in zip(sides, delays, strict=True):
@@ -195,9 +196,10 @@ def main():
             f"worst {first.max():.1f} ms; second command at p50 {np.median(second):.1f} ms"
         )
     for percent in (50, 99):
-        figures = [np.percentile(first, percent) for first, _ in delays]
-        ratio(f"frame to first joint command, p{percent}", *figures, " ms")
-    ratio("CPU from frames to joint commands", *(s.cpu_percent() for s in sides), "% of a core")
+        ours, peer = (np.percentile(first, percent) for first, _ in delays)
+        ratio(f"frame to first joint command, p{percent}", ours, PEER, peer, "{:.1f} ms")
+    ours, peer = (side.cpu_percent() for side in sides)
+    ratio("CPU from frames to joint commands", ours, PEER, peer, "{:.1f}% of a core")
 
 
 if __name__ == "__main__":

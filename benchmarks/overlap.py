@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from ratios import ratio
 
 from zeta_ros.bringup.description import ros_environment
 
@@ -66,3 +67,6 @@ if __name__ == "__main__":
     for overlap, (share, seconds) in results.items():
         print(f"overlap:={overlap}  idle {share:.1%} of {seconds:.1f} s")
     print(f"load {os.getloadavg()[0]:.1f}")
+    ratio(
+        "a trial's length with overlap:=5", results[5][1], "overlap:=0", results[0][1], "{:.1f} s"
+    )
