@@ -79,7 +79,7 @@ def launch_warm(processes: int, job: Job, log: Path) -> None:
     words = ("--start-method=forkserver", "--run-path", script, job.model_dump_json(), str(log))
     if not _torchrun(processes, *words):
         lines = log.read_text(errors="replace").strip().splitlines() or ["A process was killed."]
-        raise ZetaError(f"{lines[-1].removeprefix('zeta train: ')} The log is {log}.")
+        raise ZetaError(f"{lines[-1].removeprefix('zeta train: ')}\nThe log is {log}.")
 
 
 def _torchrun(processes: int, *command: str) -> bool:

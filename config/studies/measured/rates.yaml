@@ -1,5 +1,5 @@
 # What `zeta study` estimates with, until a work folder has measurements of its own.
-# Seconds of one core, for an episode, an example or a rollout. Bytes for an episode or a checkpoint.
+# Seconds of one core, for an episode, example, rollout or scene. Bytes for an episode or a stage.
 version: 1
 rates:
   measured on an AMD EPYC core:
@@ -11,6 +11,7 @@ rates:
     generate water_flower: {seconds: 0.38, bytes: 320000}
     train tiny: {seconds: 0.0031, bytes: 11800000}
     evaluate tiny: {seconds: 0.7}
+    inspect tiny: {seconds: 2.8, bytes: 650000}
     train small: {seconds: 4.3, bytes: 4090000000}
     evaluate small: {seconds: 20}
   scaled by parameters from those of small, and not measured:

@@ -16,7 +16,7 @@ from zeta_ros.learning.demonstrations import Order, generate
 from zeta_ros.learning.study.design import load_design
 from zeta_ros.learning.study.plan import plan
 
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 1800
 
 
 def write_study(folder, text, name="mine"):

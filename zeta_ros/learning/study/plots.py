@@ -64,7 +64,9 @@ def _panel(axes: Axes, comparison: Comparison, found: Sequence[Finding]) -> None
     for protocol in dict.fromkeys(finding.protocol for finding in found):
         marker, label = _MARKERS[protocol], PROTOCOLS[protocol]
         legend.append(Line2D([], [], color="black", marker=marker, linestyle="", label=label))
-    labels = [f"{round(tick, 0 if tick >= 5 else 1):g}" for tick in ticks] + ["oracle"] * len(oracles)
+    labels = [f"{round(tick, 0 if tick >= 5 else 1):g}" for tick in ticks] + ["oracle"] * len(
+        oracles
+    )
     axes.set_xticks(range(len(labels)), labels)
     what = f"Progress on {comparison.target}" if comparison.target else "Average progress"
     axes.set(xlabel=_AXES[str(comparison.sweep)], ylabel=f"{what} (%)", ylim=(-3, 103))
