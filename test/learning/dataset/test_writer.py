@@ -157,7 +157,7 @@ def test_episodes_that_the_index_leaves_out_are_not_recorded_over(tmp_path):
     (tmp_path / "meta/info.json").write_text(json.dumps(info))
     before = contents(tmp_path)
     with pytest.raises(ZetaError, match="files of 3 episodes, but total_episodes"):
-        DatasetWriter(tmp_path)
+        DatasetWriter(tmp_path, with_labels=True)
     assert contents(tmp_path) == before
 
 
