@@ -11,10 +11,8 @@ from zeta_ros.learning.study.cluster import node_options, without_services
 from zeta_ros.learning.study.hardware import Hardware
 
 options = node_options(Hardware(workers=1))
-# By default the head takes 20 s to give a node up.
-watchful = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
 with without_services():
-    cluster = Cluster(initialize_head=True, head_node_args=options | {"_system_config": watchful})
+    cluster = Cluster(initialize_head=True, head_node_args=options)
     node = cluster.add_node(**options)
 print(cluster.address, node.all_processes["raylet"][0].process.pid, flush=True)
 sys.stdin.read()
