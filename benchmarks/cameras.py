@@ -76,6 +76,8 @@ def main() -> None:
         f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores. CPU: {', '.join(busy)}"
     )
     for name, frames in results.items():
+        if not len(frames):
+            sys.exit(f"No {name} image arrived.")
         sent = int(frames[-1, 0] - frames[0, 0]) + 1
         median, worst = np.percentile(frames[:, 1], (50, 100))
         print(
