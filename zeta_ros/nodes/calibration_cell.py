@@ -75,8 +75,9 @@ class RosWorkcell:
         deadline = time.monotonic() + self._timeout
         while True:
             before = self._state(0)
-            settled = not at_rest or self._has_rested(before)
-            from_ns = before.stamp_ns + (0 if settled else _SETTLING_NS)
+            from_ns = before.stamp_ns
+            if at_rest:
+                from_ns += 1 if self._has_rested(before) else _SETTLING_NS
             frames = {
                 name: self._wait(
                     partial(self._frame_from, name, from_ns), f"The {name} camera sends no images."
