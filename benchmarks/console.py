@@ -32,7 +32,7 @@ TARGET_MS, LARGE = 100, 1000
 MOVES = ("Open gripper", "Back off", "Go to start", "Park")
 # The page ignores a second press that comes sooner.
 REPEAT_SECONDS = 0.42
-# Resolves with the time to the answer, and to the page's first change of phase, if there is one.
+# Resolves with the times to the answer and to the page's first change of phase, and any refusal.
 PRESS = """(button) => new Promise((resolve) => {
   const began = performance.now(), { phase } = document.body.dataset;
   const panel = button.matches("summary") && button.parentNode;
@@ -42,7 +42,9 @@ PRESS = """(button) => new Promise((resolve) => {
     const draws = ({ type, target }) => type === "childList" && panel.contains(target);
     if (panel ? !changes.some(draws) : button.classList.contains("pressed")) return;
     watcher.disconnect();
-    resolve([performance.now() - began, shown]);
+    const hint = document.querySelector("#hint.bad");
+    const healthy = !document.querySelector("#health-summary.bad");
+    resolve([performance.now() - began, shown, healthy && hint?.textContent]);
   });
   button.click();
   watcher.observe(button, { attributes: true });
@@ -57,7 +59,9 @@ class Evaluator:
 
     def press(self, name, selector):
         button = self._page.wait_for_selector(f"{selector}:not(:disabled)", state="attached")
-        answered, shown = button.evaluate(PRESS)
+        answered, shown, refusal = button.evaluate(PRESS)
+        if refusal:
+            sys.exit(f"{name} was refused: {refusal}")
         self.times[name].append(answered)
         if name == "Start":
             self.times["Start, until the page shows it starting"].append(shown or answered)
@@ -111,7 +115,7 @@ def enlarge(live):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     rounds, sizes = parser.parse_args().rounds, []
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ZETA_HOME"] = folder
