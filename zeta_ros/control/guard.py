@@ -14,6 +14,8 @@ from zeta_ros.robot.limits import SafetyLimits
 
 # Planned waypoints keep this far from everything, in metres, so the curve between them clears it.
 MARGIN = 0.005
+# Within this distance of the table, a wall or a box, motion is slowed.
+NEAR = 0.025
 _ANY_LINK, _TOOL = 1, 2
 
 
@@ -74,6 +76,11 @@ class Guard:
             self._latest = key, room
         return self._latest[1]
 
+    def gap(self, q: Array) -> float:
+        """The distance to the nearest obstacle, up to `NEAR`."""
+        self.clearance(q)
+        return min((NEAR, *self._data.contact.dist.tolist()))
+
     def confine(self, base_T_eef: Pose) -> tuple[Pose, Limit | None]:
         """Shifts a target until the whole gripper is inside, so that it slides along a limit."""
         task_T_eef = self._task_T_base.dot(base_T_eef)
@@ -123,7 +130,7 @@ def _exclude_neighbours(spec: mujoco.MjSpec, robot: Robot) -> None:
 def _add_obstacles(task: mujoco.MjsBody, limits: SafetyLimits) -> None:
     def add(kind: Limit, stops: int, **shape: object) -> mujoco.MjsGeom:
         name = f"{kind} {len(task.geoms)}"
-        return task.add_geom(name=name, contype=0, conaffinity=stops, margin=MARGIN, **shape)
+        return task.add_geom(name=name, contype=0, conaffinity=stops, margin=NEAR, **shape)
 
     plane = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": (0, 0, 1)}
     add(Limit.TABLE, _ANY_LINK, **plane)

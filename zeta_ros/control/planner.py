@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from zeta_ros.control.guard import MARGIN, OBSTACLES, Guard, Limit
+from zeta_ros.control.guard import MARGIN, NEAR, OBSTACLES, Guard, Limit
 from zeta_ros.control.trajectory import CannotJoin, Lead, Trajectory
 from zeta_ros.interface.pose import Array, Pose, distance, interpolate
 from zeta_ros.robot.kinematics import JOINT_MARGIN, LEVER, Kinematics
@@ -19,6 +19,9 @@ _ARRIVED, _MISSED = 1e-4, 1.5e-3
 _CHECKS_PER_STRIDE = 4
 # Between two checks the curve comes a little nearer than at either, so they keep this far off.
 _CHECKED_CLEARANCE = 0.002
+# A driver trails its commands by the way that it needs to stop, and so cuts corners. This bounds
+# how far, in metres for each radian, with a factor of two or more to spare.
+_CUT_PER_LAG = 0.6
 
 
 @dataclass
@@ -144,7 +147,16 @@ class Planner:
         # In motion there is no slowing down afterwards, so a join leaves more room.
         room, path = 1.5 if lead.moving else 1.15, np.array(points)
         least = np.maximum(seconds, room * self._least_seconds(path, limits))
+        least = np.maximum(least, self._cautious_seconds(path))
         return Trajectory(self.kinematics.robot, limits.joint_speed_share, lead, path[1:], least)
+
+    def _cautious_seconds(self, points: Array) -> Array:
+        """So slow near an obstacle that the corner which the arm cuts is smaller than the gap."""
+        gaps = np.array([self.guard.gap(q) for q in points])
+        gaps = np.minimum(gaps[:-1], gaps[1:])
+        lags = np.maximum(gaps, _CHECKED_CLEARANCE)[:, None] / _CUT_PER_LAG
+        speeds = np.sqrt(2 * self.kinematics.robot.acceleration * lags)
+        return (np.abs(points[1:] - points[:-1]) / speeds).max(axis=1) * (gaps < NEAR)
 
     def _least_seconds(self, points: Array, limits: SafetyLimits) -> Array:
         metres, radians = self.kinematics.strides(points)
