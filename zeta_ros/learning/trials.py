@@ -11,19 +11,22 @@ from zeta_ros.twin.views import PolicyViews
 
 
 class Trials:
-    def __init__(self, embodiment: str, task: str, policy: Policy) -> None:
+    def __init__(
+        self, embodiment: str, task: str, policy: Policy, step_limit: int | None = None
+    ) -> None:
         self._rollout = Rollout(embodiment, task, self._on_step, calibrated=False)
         self._rollout.use_true_base()
         self._world, self._policy = self._rollout.world, policy
-        self._card = policy.prepare(self._world.task.instruction)
+        self._step_limit = step_limit
+        self.card = policy.prepare(self._world.task.instruction)
         self._views = PolicyViews(self._world)
 
     def score(self, scene: Scene, blank: bool = False) -> float:
         """With `blank`, both images are black: a policy that then succeeds does not look."""
         rollout = self._rollout
-        rollout.start(scene)
+        rollout.start(scene, self._step_limit)
         while rollout.controller.status.phase is Phase.WAITING and self._world.score < 1:
-            rollout.execute(self._policy.infer(self._observe(blank)), self._card.action)
+            rollout.execute(self._policy.infer(self._observe(blank)), self.card.action)
         return self._world.score
 
     def close(self) -> None:
@@ -39,5 +42,5 @@ class Trials:
         third, wrist = self._views.images()
         if blank:
             third = wrist = np.zeros_like(third)
-        state = self._card.state.to_rows(self._history.seen_from(self._state))
+        state = self.card.state.to_rows(self._history.seen_from(self._state))
         return Observation(self._state.stamp_ns, self._world.task.instruction, third, wrist, state)

@@ -47,13 +47,13 @@ class Rollout:
         self.world.build(variation)
         self.controller.set_task_frame(inverse(self.world.mounts[BASE]))
 
-    def start(self, scene: Scene) -> None:
+    def start(self, scene: Scene, step_limit: int | None = None) -> None:
         task = self.world.task
         self._halt()
         self.world.reset(scene)
         self.controller.measure(self.world.measure())
         self.controller.arm(task.start_pose.pose)
-        self.controller.start(task.start_pose.pose, task.step_limit)
+        self.controller.start(task.start_pose.pose, step_limit or task.step_limit)
 
     def execute(self, rows: Array, encoding: ActionEncoding = ActionEncoding.EEF_DELTA) -> None:
         self.controller.accept(Chunk(self.world.stamp_ns, rows, encoding, 0.1))
