@@ -20,6 +20,7 @@ architecture:
     width: 96
     mlp_width: 128
   flow_steps: 2
+  language_head: false
 recipe:
   steps: 3000
   batch: 64
@@ -32,6 +33,8 @@ recipe:
   save_every: 250
   augmentation:
     shift: 0.03
-    colour: 0.12
+    colour: 0.15
     spots: 4
+    limbs: 6
     still_history: 0.5
+  cotrain: null
