@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>zeta_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Test whether a robot policy trained on one robot works on another.</description>
   <maintainer email="maintainers@zeta-ros.invalid">zeta_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -54,7 +54,7 @@ def shared_files() -> list[tuple[str, list[str]]]:
 
 setup(
     name="zeta_ros",
-    version="0.1.0",
+    version="0.2.0",
     description="Test whether a robot policy trained on one robot works on another.",
     license="Apache-2.0",
     python_requires=">=3.11",
