@@ -9,7 +9,7 @@ from zeta_ros.interface import pose
 
 def random_poses(count=200):
     generator = np.random.default_rng(0)
-    for rotation in Rotation.random(count, rng=generator):
+    for rotation in Rotation.random(count, generator):
         yield rotation, pose.from_quaternion(generator.normal(size=3), rotation.as_quat())
 
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -15,6 +16,7 @@ from diagnostic_msgs.srv import SelfTest
 from live import Probe, eventually, launched
 from servers import CARD, policy_server, rows
 
+from zeta_ros.bringup.description import processes
 from zeta_ros.control.status import Blame, Phase
 from zeta_ros.evaluation.store import read_session
 from zeta_ros.interface.chunk import Chunk
@@ -245,3 +247,24 @@ def test_a_killed_logger_resumes_and_ctrl_c_in_mid_motion_is_recorded(tmp_path):
         (2, None, "The logger node stopped during the trial."),
         (2, None, "The launch was shut down."),
     ]
+
+
+def test_an_unattended_trial_whose_twin_hears_no_commands_is_void(tmp_path, monkeypatch):
+    def with_a_deaf_twin(settings):
+        remap = ["-r", "robot/joint_commands:=nowhere"]
+        twin, *others = processes(settings)
+        return [replace(twin, command=twin.command + remap), *others]
+
+    monkeypatch.setattr("zeta_ros.bringup.stack.processes", with_a_deaf_twin)
+    # Otherwise the launch would wait a minute, as it does for a busy machine.
+    hurried = tmp_path / "hurried"
+    hurried.mkdir()
+    (hurried / "sitecustomize.py").write_text(
+        "from zeta_ros.bringup.site import Site\n"
+        "Site.patience = property(lambda _: 5.0, lambda *_: None)"
+    )
+    environment = {"PYTHONPATH": str(hurried)}
+    with launched(tmp_path, environment=environment, unattended=True, policy_timeout=1) as live:
+        eventually((tmp_path / "s/session.sqlite").exists)
+        trial = live.ended(1)
+    assert (trial.score, trial.reason) == (None, "The twin's time stood still.")

@@ -62,6 +62,11 @@ def processes(settings: Settings) -> list[Process]:
     ]
 
 
+def partners(settings: Settings) -> set[str]:
+    """The arm stops when one of these nodes falls silent."""
+    return {process.name for process in processes(settings)} - {"bridge", "driver", "twin"}
+
+
 def banner(settings: Settings) -> str:
     robot = f"SIMULATED TWIN of {settings.embodiment}: no hardware is connected"
     if not settings.twin:

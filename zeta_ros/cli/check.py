@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from reportlab.graphics import renderSVG
 
-from zeta_ros.bringup.description import banner
+from zeta_ros.bringup.description import banner, partners
 from zeta_ros.bringup.settings import Settings, resolve
 from zeta_ros.bringup.site import Site
 from zeta_ros.bringup.stack import Stack
@@ -69,7 +69,7 @@ def _trace(settings: Settings, site: Site) -> Trace:
         settings = settings.model_copy(update={"policy": address, "out": f"{scratch}/session"})
         with visitor("check", settings) as node, Stack(settings) as stack:
             checker = Checker(node, site.robot, stack.running)
-            checker.connect()
+            checker.connect(partners(settings))
             if not (settings.twin or _agreed()):
                 raise ZetaError("Nothing moved, as the answer was not `move`.")
             return checker.play(chunks)

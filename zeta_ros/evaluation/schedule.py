@@ -131,10 +131,10 @@ class Schedule:
             info = validate(SessionInfo, facts, "The session")
             self.stores[choice] = SessionStore.create(self._folders[choice], info)
 
-    def refresh(self, choice: int) -> None:
-        """Takes in what was written to this policy's store."""
+    def refresh(self, choice: int, number: int | None = None) -> None:
+        """Takes in what was written to this policy's store, for one trial or for all."""
         attempts: dict[Slot, list[Trial]] = {}
-        for trial in self.stores[choice].trials():
+        for trial in self.stores[choice].trials(number):
             attempts.setdefault(self._slots[trial.number, choice], []).append(trial)
         # Replaced, never changed, since other threads read it.
         self._attempts = self._attempts | attempts

@@ -183,7 +183,7 @@ class Evaluation:
             self.busy = ""
 
     def _refresh(self, slot: Slot) -> None:
-        self.schedule.refresh(slot.choice)
+        self.schedule.refresh(slot.choice, slot.number)
         self.revision += 1
 
     def _cancelled(self, request: Request) -> bool:

@@ -72,10 +72,12 @@ class SessionStore:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def trials(self) -> list[Trial]:
-        """Every attempt, void ones included, in the order in which they started."""
+    def trials(self, number: int | None = None) -> list[Trial]:
+        """Every attempt, or those at one trial, void ones included, in the order of starting."""
         with self._transaction() as connection:
-            return select_trials(connection, self.folder)
+            if number is None:
+                return select_trials(connection, self.folder)
+            return select_trials(connection, self.folder, "number = ?", number)
 
     def start_trial(self, number: int, scene: Mapping[str, Any]) -> int:
         """Returns the attempt's id. A number is taken again only after it was voided."""

@@ -10,7 +10,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from zeta_ros.bringup.description import processes
+from zeta_ros.bringup.description import partners
 from zeta_ros.control import moves
 from zeta_ros.control.controller import Controller, Pace
 from zeta_ros.control.status import Blame, Phase
@@ -38,9 +38,7 @@ class BridgeNode(ZetaNode):
         self._controller = controller = Controller(
             Kinematics(self._robot), self.site.limits, self._on_step, pace
         )
-        # The arm stops when one of these falls silent.
-        launched = {process.name for process in processes(settings)}
-        self._partners = launched - {"bridge", "driver", "twin"}
+        self._partners = partners(settings)
         self._frames = Frames(self, self._robot)
         self._uncalibrated = self._robot_fault = ""
         self._reload()

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
@@ -63,19 +63,20 @@ class Checker:
         topics.ROBOT_STATES.subscribe(node, self._on_state)
         topics.ROBOT_COMMANDS.subscribe(node, self._on_command)
         topics.EEF_STATE.subscribe(node, lambda _: self._heard.add("bridge"), raw=True)
+        topics.HEARTBEAT.subscribe(node, lambda beat: self._heard.add(f"{beat.frame_id} node"))
         topics.CHUNK.subscribe(node, partial(self._on_stamped, "image to chunk"))
         for camera in CAMERAS:
             topics.image(camera).subscribe(node, partial(self._on_stamped, f"{camera} image"))
 
-    def connect(self) -> None:
-        """Waits for the launch. Nothing moves."""
+    def connect(self, partners: Iterable[str]) -> None:
+        """Waits for the launch, and for the heartbeats that the bridge needs. Nothing moves."""
+        wanted = {"bridge", "bridge's state", *(f"{name} image" for name in CAMERAS)}
+        wanted |= {f"{name} node" for name in partners}
         deadline = time.monotonic() + _START_SECONDS
 
         def up() -> bool:
             missing = [it.name for it in (*self._bridge.values(), self._prepare) if not it.ready()]
-            missing += sorted(
-                {"bridge", "bridge's state", *(f"{name} image" for name in CAMERAS)} - self._heard
-            )
+            missing += sorted(wanted - self._heard)
             if missing and time.monotonic() > deadline:
                 raise ZetaError(f"No {missing[0]} was heard. Run zeta doctor.")
             return not missing

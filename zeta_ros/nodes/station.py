@@ -132,12 +132,13 @@ class RosStation:
         def over() -> bool:
             return self._final is not None or self._watchdog.silent("bridge") or self._closing
 
-        self._wait(lambda: over() or self._done_by_twin())
-        if not over():
+        alive = self._wait_while_time_passes(lambda: over() or self._done_by_twin())
+        if alive and not over():
             self._halt("twin", Blame.NOBODY, "The task was done.")
-            self._wait(over)
+            alive = self._wait_while_time_passes(over)
         if self._final is None:
-            cause = _SHUT_DOWN if self._closing else "The bridge node stopped."
+            cause = "The bridge node stopped." if alive else "The twin's time stood still."
+            cause = _SHUT_DOWN if self._closing else cause
             # A bridge that was only held up must not carry on with a trial that is void.
             self._halt("logger", Blame.RIG, cause)
             self._wait(lambda: self._final is not None, timeout=1.0)
@@ -191,6 +192,17 @@ class RosStation:
     def _wait(self, condition: Callable[[], bool], timeout: float | None = None) -> bool:
         with self._news:
             return self._news.wait_for(condition, timeout)
+
+    def _wait_while_time_passes(self, condition: Callable[[], bool]) -> bool:
+        """A twin in lockstep that no longer hears the bridge repeats one state for ever."""
+        settings = self._settings
+        limit = settings.policy_timeout + 2 * self._timeout if settings.unattended else None
+        while True:
+            before_ns = self.recorder.now_ns
+            if self._wait(condition, limit):
+                return True
+            if self.recorder.now_ns == before_ns:
+                return False
 
     def _notify(self) -> None:
         with self._news:
