@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
 
 from zeta_ros.calibration.board import Board
 from zeta_ros.calibration.geometry import rms_length, transform
@@ -102,6 +101,8 @@ def _refine(board: Board, image: Image, pixels: Array) -> Array:
     on_board = points[:, None] + np.concatenate(([[0.0, 0.0]], half, -half))
     mapped = np.asarray(cv2.perspectiveTransform(on_board, homography))
     offsets = mapped[:, 1:] - mapped[:, :1]
+
+    from scipy.ndimage import map_coordinates  # Loading it would delay every launch.
 
     smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 0.8)
     layers = smooth, *(cv2.Sobel(smooth, -1, x, 1 - x, scale=1 / 8) for x in (1, 0))
