@@ -12,6 +12,7 @@ from zeta_ros.evaluation.task import load_task
 from zeta_ros.learning.policy import LocalPolicy
 from zeta_ros.learning.trials import Trials
 from zeta_ros.paths import share
+from zeta_ros.robot.pool import pool_names
 
 
 def test_a_request_gets_the_same_answer_alone_again_and_in_a_batch(checkpoint):
@@ -59,11 +60,13 @@ def test_without_torch_the_message_says_how_to_get_it():
     assert b"Traceback" not in done.stderr
 
 
-def test_the_shipped_checkpoint_is_small_and_knows_one_robot():
+def test_the_shipped_checkpoint_is_small_and_strictly_zero_shot():
     assert sum(f.stat().st_size for f in (share() / "config/checkpoints/tiny").iterdir()) < 10e6
     card = LocalPolicy("tiny").prepare("open the air fryer")
     assert "twin" in card.name
-    assert (card.pretrain_embodiments, card.posttrain_embodiments) == ((), ("franka_robotiq",))
+    assert list(card.pretrain_embodiments) == pool_names()
+    assert card.pretrain_tasks == ("pick_and_place",)
+    assert card.posttrain_embodiments == ("franka_robotiq",)
 
 
 @pytest.mark.parametrize("task", ["open_fryer", "water_flower"])
