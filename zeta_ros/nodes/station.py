@@ -81,8 +81,8 @@ class RosStation:
     def missing(self) -> list[str]:
         """What has yet to come up."""
         services = [caller.name for caller in self._required if not caller.ready()]
-        heard = self.recorder.now_ns and self._heard_bridge
-        return services + ([] if heard else ["the arm's joint states"])
+        heard = {"the arm's joint states": self.recorder.now_ns, "bridge/state": self._heard_bridge}
+        return services + [name for name, yes in heard.items() if not yes]
 
     def show_scene(self, number: int) -> None:
         if not self._settings.twin:
