@@ -65,6 +65,41 @@ def test_a_copied_sheet_counts_once(zeta, sheet):
     assert zeta.report(*copies)["cells"][0]["trials"] == 1
 
 
+TYPED = "policy,embodiment,task,platform,protocol,run,seed,trial,score,status,session_id"
+
+
+@pytest.mark.parametrize(
+    ("row", "trials"),
+    [
+        ("pi,ur5e_umi,open_fryer,real,strict,a,7,1,1", [2]),
+        ("PI,ur5e_umi,open_fryer,real,,a,7,1,1", [2]),
+        ("pi,ur5e_umi,open_fryer,real,strict,a,7,2,,void", [2]),
+        ("pi,ur5e_umi,open_fryer,real,strict,a,,3,1", [3]),
+        ("pi,ur5e_umi,open_fryer,real,strict,a,8,1,1", [3]),
+        ("pi,ur5e_umi,open_fryer,real,strict,b,7,1,1", [3]),
+        ("pi,ur5e_umi,open_fryer,real,strict,a,7,1,1,,on paper", [3]),
+        ("pi,ur5e_umi,open_fryer,,strict,a,7,1,1", [1, 2]),
+    ],
+)
+def test_a_typed_trial_counts_only_if_no_session_holds_it(zeta, tmp_path, sheet, row, trials):
+    session = write_session(tmp_path / "a", [1, "void", 0], run="a", seed=7)
+    typed = sheet(TYPED, row)
+    export = sheet(zeta("export", session), name="export.csv")
+    for logged in (session, export):
+        cells = zeta.report(typed, logged)["cells"]
+        assert [cell["trials"] for cell in cells] == trials
+        assert sum(cell["void"] for cell in cells) == 1
+
+
+@pytest.mark.parametrize(
+    ("run", "typed"), [("a", "a,7,1,0"), ("a", "a,,1,1"), ("a", ",7,1,1"), (None, "a,7,,1")]
+)
+def test_a_typed_trial_that_may_be_a_sessions_is_refused(zeta, tmp_path, sheet, run, typed):
+    session = write_session(tmp_path / "a", [1], run=run, seed=7)
+    refusal = zeta.refusal("report", session, sheet(TYPED, f"Pi,ur5e_umi,open_fryer,real,,{typed}"))
+    assert "scores.csv, row 2 may repeat" in refusal and f"{session} holds (trial 1" in refusal
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

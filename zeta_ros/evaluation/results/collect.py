@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 from zeta_ros.errors import ZetaError
@@ -10,11 +11,15 @@ from zeta_ros.evaluation.results.record import Record, grouped, session_records
 from zeta_ros.evaluation.results.scores import sheet_records
 from zeta_ros.evaluation.trial import Status
 
+_cell = attrgetter("policy", "platform", "embodiment", "task")
+_outcome = attrgetter("run", "seed", "trial", "status", "score")
+
 
 def collect(paths: Sequence[Path]) -> list[Record]:
     """Paths are session folders, folders above them, and CSV or xlsx files."""
-    records = _latest(_one_spelling(_read(paths)))
+    records = _without_retyped(_latest(_one_spelling(list(_read(paths)))))
     _refuse_repeats(records)
+    _refuse_doubtful(records)
     return records
 
 
@@ -39,12 +44,17 @@ def _is_copy(sheet: list[Record], other: list[Record]) -> bool:
     )
 
 
-def _one_spelling(records: Iterable[Record]) -> Iterator[Record]:
-    """In a typed sheet, Pi0 and pi0 are one policy."""
-    spellings: dict[str, str] = {}
+def _one_spelling(records: Sequence[Record]) -> Iterator[Record]:
+    """In a typed sheet, Pi0 and pi0 are one policy, which is spelt as its sessions spell it."""
+
+    def plain(name: str) -> str:
+        return " ".join(name.casefold().split())
+
+    logged = dict.fromkeys(record.policy for record in records if record.session_id)
+    spellings = {plain(name): name for name in logged}
     for record in records:
-        if not record.session_id:
-            policy = spellings.setdefault(" ".join(record.policy.casefold().split()), record.policy)
+        if record.policy not in logged:
+            policy = spellings.setdefault(plain(record.policy), record.policy)
             if policy != record.policy:
                 record = replace(record, policy=policy)
         yield record
@@ -74,6 +84,41 @@ def _may_follow(later: Record, earlier: Record) -> bool:
     if earlier.status is Status.SCORED:
         return bool(later.reason)
     return earlier.status is Status.UNSCORED
+
+
+def _without_retyped(records: list[Record]) -> list[Record]:
+    """A typed row with the run, seed, number and outcome of a session's trial is that trial."""
+    cells = {_cell(record) for record in records if not record.session_id}
+    logged = {
+        (_cell(record), _outcome(record))
+        for record in records
+        if record.session_id and record.trial is not None and _cell(record) in cells
+    }
+    return [r for r in records if r.session_id or (_cell(r), _outcome(r)) not in logged]
+
+
+def _refuse_doubtful(records: Sequence[Record]) -> None:
+    """Any other typed score must say what sets it apart from each score of the sessions."""
+    for rows in grouped((r for r in records if r.status is Status.SCORED), _cell).values():
+        # A trial stands under each part of its name too, as a row may give only that part.
+        logged = {
+            (run, seed, trial): row
+            for row in rows
+            if row.session_id
+            for run in (row.run, None)
+            for seed in (row.seed, None)
+            for trial in (row.trial, None)
+        }
+        for row in (row for row in rows if not row.session_id):
+            names = ((run, row.seed, row.trial) for run in (row.run or None, ""))
+            if other := next(filter(None, map(logged.get, names)), None):
+                run = f", run {other.run}" if other.run else ""
+                raise ZetaError(
+                    f"{row.origin} may repeat a trial of {row.policy} on {row.embodiment}, "
+                    f"{row.task} that {other.origin} holds (trial {other.trial}, seed "
+                    f"{other.seed}{run}, score {other.score}). If it does, leave the row out. If "
+                    "not, give it another trial number or seed, or a session_id of its own."
+                )
 
 
 def _refuse_repeats(records: Sequence[Record]) -> None:
