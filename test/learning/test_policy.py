@@ -60,6 +60,16 @@ def test_without_torch_the_message_says_how_to_get_it():
     assert b"Traceback" not in done.stderr
 
 
+def test_running_a_checkpoint_loads_no_library_that_only_training_needs(cotrained):
+    code = (
+        "import sys; from zeta_ros.learning.policy import LocalPolicy\n"
+        "for name in sys.argv[1:]: LocalPolicy(name).prepare('go')\n"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code, "tiny", cotrained], text=True)
+    assert {"torch._dynamo", "sympy", "pyarrow", "transformers"} & set(loaded.split()) == set()
+
+
 def test_the_shipped_checkpoint_is_small_and_strictly_zero_shot():
     assert sum(f.stat().st_size for f in (share() / "config/checkpoints/tiny").iterdir()) < 10e6
     card = LocalPolicy("tiny").prepare("open the air fryer")

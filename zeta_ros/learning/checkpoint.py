@@ -1,14 +1,16 @@
 """A trained policy as a folder: safetensors, a policy card, and the network's sizes."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 import yaml
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
+from torch.overrides import TorchFunctionMode
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.card import PolicyCard
@@ -53,10 +55,24 @@ class Checkpoint:
                 draft.write_text(yaml.safe_dump(content.model_dump(mode="json"), sort_keys=False))
 
 
+class _Undrawn(TorchFunctionMode):
+    """Skips the drawing and scaling of first weights, which the stored ones will replace.
+
+    On the meta device these compute nothing, but load torch's compiler, which takes a second.
+    """
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if func.__name__ in ("normal_", "std", "mul_"):
+            return args[0] if args else kwargs["tensor"]
+        return func(*args, **(kwargs or {}))
+
+
 def load_checkpoint(name_or_folder: str) -> Checkpoint:
     folder = _find(name_or_folder)
     card, model = load(PolicyCard, folder / CARD), load(_ModelFile, folder / MODEL)
-    with torch.device("meta"):
+    with torch.device("meta"), _Undrawn():
         network = Network(model.architecture)
     try:
         if _digest(folder / WEIGHTS) != card.checkpoint:
