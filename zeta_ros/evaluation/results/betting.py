@@ -6,15 +6,16 @@ chance of at most p.
 """
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import logsumexp
 
-from zeta_ros.evaluation.results.intervals import Array
+from zeta_ros.interface.pose import Array
 
 LEVEL = 0.05
 # The purse is split between bold bets, which find a large gap soon, and timid ones for small gaps.
 BETS = np.array([0.05, 0.15, 0.35, 0.65, 0.95])
 PURSES = np.array([0.05, 0.05, 0.15, 0.25, 0.5])
+# A float holds the exponential of this, and of its negative.
+_MOST_GROWTH = 700
+_ROUNDS_AT_ONCE = 100
 
 
 def p_values(differences: Array) -> Array:
@@ -23,12 +24,29 @@ def p_values(differences: Array) -> Array:
     `differences` is (..., rounds, cells): the first's score less the second's. Looking only after
     whole rounds makes this a test of the mean over cells, also where the cells disagree.
     """
-    growth = np.log1p(differences[..., None] * BETS).sum(axis=-2).cumsum(axis=-2)
-    most = np.maximum.accumulate(logsumexp(growth, b=PURSES, axis=-1), axis=-1)
-    return np.exp(np.minimum(0, np.log(2) - most))
+    most = np.maximum.accumulate(_wealth(_growth(differences).cumsum(axis=-1)), axis=-1)
+    return np.minimum(1, 2 / most)
 
 
 def rounds_to_win(differences: Array, level: float = LEVEL) -> Array:
     """The round after which the first policy is declared better, or infinity."""
-    won: NDArray[np.bool_] = p_values(differences) <= level
-    return np.where(won.any(axis=-1), won.argmax(axis=-1) + 1, np.inf)
+    contests = differences.reshape(-1, *differences.shape[-2:])
+    rounds, undecided = np.full(len(contests), np.inf), np.arange(len(contests))
+    so_far: Array | float = 0.0
+    # A plan simulates thousands of contests, of which most are won long before their last round.
+    for first in range(0, contests.shape[1], _ROUNDS_AT_ONCE):
+        growth = so_far + _growth(contests[undecided, first : first + _ROUNDS_AT_ONCE]).cumsum(-1)
+        wins = 2 / _wealth(growth) <= level
+        won = wins.any(axis=-1)
+        rounds[undecided[won]] = first + 1 + wins[won].argmax(axis=-1)
+        undecided, so_far = undecided[~won], growth[:, ~won, -1:]
+    return rounds.reshape(differences.shape[:-2])
+
+
+def _growth(differences: Array) -> Array:
+    """The logarithm of what each round multiplies each purse by: (bets, ..., rounds)."""
+    return np.log1p(np.multiply.outer(BETS, differences)).sum(axis=-1)
+
+
+def _wealth(growth: Array) -> Array:
+    return np.einsum("b,b...", PURSES, np.exp(growth.clip(-_MOST_GROWTH, _MOST_GROWTH)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.results.betting import rounds_to_win
-from zeta_ros.evaluation.results.intervals import Array
+from zeta_ros.interface.pose import Array
 
 SIMULATIONS = 2000
 CAPS = (50, 200, 800, 3200)
