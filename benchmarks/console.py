@@ -102,6 +102,7 @@ class Evaluator:
 def enlarge(live):
     """While the logger is dead. It is started again, and resumes."""
     logger, folder = live.stack.children["logger"], Path(live.settings.out)
+    write_sessions(folder.parent, tasks=2, runs=3, trials=10)
     logger.kill()
     logger.wait()
     with SessionStore.open(folder) as store:
@@ -109,7 +110,6 @@ def enlarge(live):
             attempt = store.start_trial(number, {})
             store.end_trial(attempt, "The step limit was reached.", {"steps": 180})
             store.score(attempt, 0.5)
-    write_sessions(folder.parent, tasks=2, runs=3, trials=10)
     eventually(lambda: live.stack.running() and live.log().count("Ready.") == 2)
 
 

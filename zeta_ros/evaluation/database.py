@@ -6,13 +6,13 @@ import shutil
 import sqlite3
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from zeta_ros.errors import ZetaError
-from zeta_ros.evaluation.trial import Session, SessionInfo, Trial
+from zeta_ros.evaluation.trial import Session, SessionInfo, Tally, Trial
 from zeta_ros.schema import Schema, validate
 
 FILE_NAME = "session.sqlite"
@@ -45,6 +45,9 @@ CREATE TABLE verdicts (
 );
 """
 
+T = TypeVar("T")
+_Select = Callable[[sqlite3.Connection, Path], T]
+
 
 class _Attempts(Schema):
     attempts: list[Trial]
@@ -76,23 +79,32 @@ def _session_files(top: Path) -> Iterator[Path]:
 
 def read_session(folder: Path) -> Session:
     """The session as it stands, whether it is finished, running or was killed."""
+    return _read_safely(folder, _select_session)
+
+
+def read_tally(folder: Path) -> Tally:
+    """Takes little longer for a long session than for a short one."""
+    return _read_safely(folder, _select_tally)
+
+
+def _read_safely(folder: Path, select: _Select[T]) -> T:
     file = folder / FILE_NAME
     if not file.is_file():
         raise ZetaError(f"{folder} is not a session: it holds no {FILE_NAME}.")
     try:
         while True:
             try:
-                return _read(f"{file.resolve().as_uri()}?mode=ro", folder)
+                return _read(f"{file.resolve().as_uri()}?mode=ro", folder, select)
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_READONLY_ROLLBACK:
                     raise
-            if session := _read_recovered(file):
-                return session
+            if recovered := _read_recovered(file, select):
+                return recovered
     except (sqlite3.Error, ValueError, TypeError, RecursionError) as error:
         raise ZetaError(f"{file} cannot be read as a session: {error}.") from None
 
 
-def _read_recovered(file: Path) -> Session | None:
+def _read_recovered(file: Path, select: _Select[T]) -> T | None:
     """A writer died in mid-commit. Undoing that takes a write, so it is done on a copy.
 
     None means that a new writer undid it meanwhile, and the copy cannot be trusted.
@@ -107,14 +119,27 @@ def _read_recovered(file: Path) -> Session | None:
         except FileNotFoundError:
             return None
         Path(f"{copy}-journal").write_bytes(undo)
-        return _read(copy.as_uri(), file.parent)
+        return _read(copy.as_uri(), file.parent, select)
 
 
-def _read(uri: str, folder: Path) -> Session:
+def _read(uri: str, folder: Path, select: _Select[T]) -> T:
     with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS)) as connection:
         connection.execute("BEGIN")  # One snapshot for all the queries.
-        info = _select_info(connection, folder)
-        return Session(folder, info, tuple(select_trials(connection, folder)))
+        return select(connection, folder)
+
+
+def _select_session(connection: sqlite3.Connection, folder: Path) -> Session:
+    info = _select_info(connection, folder)
+    return Session(folder, info, tuple(select_trials(connection, folder)))
+
+
+def _select_tally(connection: sqlite3.Connection, folder: Path) -> Tally:
+    info = _select_info(connection, folder)
+    (scored,) = connection.execute(
+        "SELECT COUNT(DISTINCT attempt) FROM verdicts WHERE kind = 'score' "
+        "AND attempt NOT IN (SELECT attempt FROM verdicts WHERE kind = 'void')"
+    ).fetchone()
+    return Tally(folder, info, scored)
 
 
 def _select_info(connection: sqlite3.Connection, folder: Path) -> SessionInfo:

@@ -75,10 +75,13 @@ class Trial:
 
     @property
     def status(self) -> Status:
-        kinds = {verdict.kind for verdict in self.history}
-        if "void" in kinds:
-            return Status.VOID
-        return Status.SCORED if "score" in kinds else Status.UNSCORED
+        status = Status.UNSCORED
+        for verdict in self.history:
+            if verdict.kind == "void":
+                return Status.VOID
+            if verdict.kind == "score":
+                status = Status.SCORED
+        return status
 
     @property
     def score(self) -> float | None:
@@ -98,8 +101,10 @@ class Trial:
         return self._latest("note") or None
 
     def _latest(self, field: str) -> Any:
-        values = (getattr(verdict, field) for verdict in reversed(self.history))
-        return next((value for value in values if value is not None), None)
+        for verdict in reversed(self.history):
+            if (value := getattr(verdict, field)) is not None:
+                return value
+        return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,3 +112,12 @@ class Session:
     folder: Path
     info: SessionInfo
     trials: tuple[Trial, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """How far a session has got."""
+
+    folder: Path
+    info: SessionInfo
+    scored: int

@@ -21,6 +21,7 @@ from zeta_ros.evaluation.console.overview import overview
 from zeta_ros.evaluation.console.page import MAX_UNDER_WAY
 from zeta_ros.evaluation.console.scene import outlines
 from zeta_ros.evaluation.console.server import MAX_MESSAGE_BYTES, Console
+from zeta_ros.evaluation.console.tallies import Tallies
 from zeta_ros.evaluation.console.view import View
 from zeta_ros.interface.camera import Intrinsics
 from zeta_ros.interface.pose import from_euler
@@ -245,7 +246,7 @@ def test_the_campaign_names_what_comes_next(tmp_path):
     write_session(tmp_path / "twin", [1, 1], platform="twin", policy="other")
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken" / "session.sqlite").write_text("no database")
-    plan = overview(tmp_path / "a", "real", 2, blind=False)
+    plan = overview(Tallies(tmp_path), "real", 2, blind=False)
     rows = dict(plan["rows"])
     assert (plan["policies"], plan["left_out"]) == (["pi"], 1)
     assert (rows["ur5e_umi · open_fryer"], rows["franka_umi · open_fryer"]) == (

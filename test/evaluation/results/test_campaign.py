@@ -2,13 +2,14 @@ import shutil
 
 from evaluation.sample_sessions import write_session
 
+from zeta_ros.evaluation.database import read_tally
 from zeta_ros.evaluation.results.campaign import Entry, campaign
-from zeta_ros.evaluation.store import SessionStore, find_sessions, read_session
+from zeta_ros.evaluation.store import SessionStore, find_sessions
 
 
 def view(folder):
     robots = ["humanoid", "ur5e_umi"]
-    sessions = map(read_session, find_sessions([folder]))
+    sessions = map(read_tally, find_sessions([folder]))
     return campaign(sessions, "real", ["a", "b"], robots, ["open_fryer"], trials=2)
 
 

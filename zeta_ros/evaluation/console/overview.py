@@ -1,29 +1,16 @@
 """The campaign as the evaluator may see it: with no name that a comparison still hides."""
 
 import shlex
-from pathlib import Path
 from typing import Any
 
-from zeta_ros.errors import ZetaError
-from zeta_ros.evaluation.database import FILE_NAME, read_session
+from zeta_ros.evaluation.console.tallies import Tallies
 from zeta_ros.evaluation.results.campaign import Entry, campaign
 from zeta_ros.evaluation.results.record import policy_name
-from zeta_ros.paths import config_names, home
-
-MAX_SESSIONS = 500
+from zeta_ros.paths import config_names
 
 
-def overview(folder: Path, platform: str, trials: int, blind: bool) -> dict[str, Any]:
-    """Covers the sessions beside `folder` and those in the default place, the newest first."""
-    places = (folder.parent, home() / "sessions" / platform)
-    files = {f for place in places for at in ("*", "*/*") for f in place.glob(f"{at}/{FILE_NAME}")}
-    newest = sorted(files, key=lambda file: -file.stat().st_mtime)
-    sessions, left_out = [], max(len(newest) - MAX_SESSIONS, 0)
-    for file in newest[:MAX_SESSIONS]:
-        try:
-            sessions.append(read_session(file.parent))
-        except ZetaError:
-            left_out += 1
+def overview(tallies: Tallies, platform: str, trials: int, blind: bool) -> dict[str, Any]:
+    sessions, left_out = tallies.read()
     sessions = [session for session in sessions if session.info.platform == platform]
     sessions.sort(key=lambda session: session.info.created)
     policies = list(dict.fromkeys(policy_name(session.info) for session in sessions))

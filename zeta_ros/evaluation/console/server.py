@@ -64,6 +64,8 @@ class Console:
                     logger=_QUIET,
                 )
                 await stack.enter_async_context(server)
+            # So that the first press finds the other sessions already read.
+            threading.Thread(target=self._view.campaign, daemon=True).start()
             await self._closing.wait()
 
     async def _attend(self, connection: ServerConnection) -> None:

@@ -11,10 +11,12 @@ import numpy as np
 from zeta_ros.evaluation.console.overview import overview
 from zeta_ros.evaluation.console.rig import Condition, Frame, Monitor
 from zeta_ros.evaluation.console.scene import outlines
+from zeta_ros.evaluation.console.tallies import Tallies
 from zeta_ros.evaluation.pictures import jpeg
 from zeta_ros.evaluation.schedule import Slot
 from zeta_ros.evaluation.session import Evaluation
 from zeta_ros.evaluation.trial import Status, Trial
+from zeta_ros.paths import home
 
 MAX_ROWS = 500
 _PICTURE_WIDTH = 960
@@ -29,6 +31,7 @@ class View:
         self._trials = self._schedule.slots[-1].number
         # Tells a page that was left open that another session has taken its address.
         self.session = sha256(bytes(self._schedule.folder)).hexdigest()[:12]
+        self._tallies = Tallies(self._schedule.folder.parent, home() / "sessions" / platform)
         self._encoded: dict[str, tuple[object, bytes]] = {}
         self._encoding = threading.Lock()
         # These take as long as the session is, so they are kept until a trial changes.
@@ -79,7 +82,7 @@ class View:
             }
 
     def campaign(self) -> dict[str, Any]:
-        return overview(self._schedule.folder, self._platform, self._trials, self._schedule.blind)
+        return overview(self._tallies, self._platform, self._trials, self._schedule.blind)
 
     def pictures(self) -> dict[str, bytes]:
         """As JPEG. Each frame is encoded once, however many pages show it."""

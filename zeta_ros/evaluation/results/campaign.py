@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from zeta_ros.evaluation.results.record import grouped, policy_name
-from zeta_ros.evaluation.trial import Session, Status
+from zeta_ros.evaluation.trial import Tally
 
 State = Literal["done", "started", "blind", "to_do"]
 
@@ -31,7 +31,7 @@ class Campaign:
 
 
 def campaign(
-    sessions: Iterable[Session],
+    sessions: Iterable[Tally],
     platform: str,
     policies: Sequence[str],
     embodiments: Sequence[str],
@@ -43,7 +43,7 @@ def campaign(
     What was begun comes next, and else the first that is still to do.
     """
     copies = grouped((s for s in sessions if s.info.platform == platform), lambda s: s.info.id)
-    latest = [max(same, key=_scored) for same in copies.values()]
+    latest = [max(same, key=lambda session: session.scored) for same in copies.values()]
     blind = {session.info.comparison for session in latest if _unfinished(session)} - {None}
     cells = grouped(latest, lambda session: (session.info.embodiment, session.info.task))
 
@@ -55,7 +55,7 @@ def campaign(
         ]
         if any(session.info.comparison in blind for session in own):
             return Entry(policy, embodiment, task, "blind")
-        scored = sum(map(_scored, own))
+        scored = sum(session.scored for session in own)
         if scored >= trials:
             return Entry(policy, embodiment, task, "done", scored)
         resume = next((session.folder for session in own if _unfinished(session)), None)
@@ -66,9 +66,5 @@ def campaign(
     return Campaign(entries, next(waiting, None))
 
 
-def _scored(session: Session) -> int:
-    return sum(trial.status is Status.SCORED for trial in session.trials)
-
-
-def _unfinished(session: Session) -> bool:
-    return _scored(session) < session.info.trials
+def _unfinished(session: Tally) -> bool:
+    return session.scored < session.info.trials
