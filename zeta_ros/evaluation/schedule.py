@@ -55,6 +55,10 @@ class Schedule:
         ]
         self._slots = {(slot.number, slot.choice): slot for slot in self.slots}
         self._attempts: dict[Slot, list[Trial]] = {}
+        # Kept up to date, so that a trial costs no more in a long session than in a short one.
+        self._unscored: list[Slot] = []
+        self._scored_up_to = 0
+        self._current: Slot | None = self.slots[0]
         try:
             for choice, each in enumerate(self._folders):
                 if each in found:
@@ -87,10 +91,7 @@ class Schedule:
 
     def current(self) -> Slot | None:
         """The slot that runs or awaits its score, else the first to be run; None at the end."""
-        states = {slot: trials[-1].status for slot, trials in self._attempts.items()}
-        unscored = (slot for slot, status in states.items() if status is Status.UNSCORED)
-        to_run = (slot for slot in self.slots if states.get(slot) is not Status.SCORED)
-        return next(unscored, None) or next(to_run, None)
+        return self._current
 
     def record(self, slot: Slot, attempt: int) -> Path:
         """An attempt's files have this path, and a suffix."""
@@ -136,8 +137,16 @@ class Schedule:
         attempts: dict[Slot, list[Trial]] = {}
         for trial in self.stores[choice].trials(number):
             attempts.setdefault(self._slots[trial.number, choice], []).append(trial)
-        # Replaced, never changed, since other threads read it.
-        self._attempts = self._attempts | attempts
+        self._attempts.update(attempts)
+        touched = dict.fromkeys([*self._unscored, *attempts])
+        self._unscored = [slot for slot in touched if self.status(slot) is Status.UNSCORED]
+        # A void may have reopened an earlier slot.
+        places = ((slot.number - 1) * self.turns + slot.turn - 1 for slot in attempts)
+        place = min([self._scored_up_to, *places])
+        while place < len(self.slots) and self.status(self.slots[place]) is Status.SCORED:
+            place += 1
+        self._scored_up_to = place
+        self._current = next(iter(self._unscored + self.slots[place : place + 1]), None)
 
     def close(self) -> None:
         for store in self.stores.values():
