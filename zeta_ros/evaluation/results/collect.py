@@ -88,7 +88,8 @@ def _may_follow(later: Record, earlier: Record) -> bool:
 
 def _without_retyped(records: list[Record]) -> list[Record]:
     """A typed row with the run, seed, number and outcome of a session's trial is that trial."""
-    cells = {_cell(record) for record in records if not record.session_id}
+    if not (cells := {_cell(record) for record in records if not record.session_id}):
+        return records
     logged = {
         (_cell(record), _outcome(record))
         for record in records
@@ -100,6 +101,8 @@ def _without_retyped(records: list[Record]) -> list[Record]:
 def _refuse_doubtful(records: Sequence[Record]) -> None:
     """Any other typed score must say what sets it apart from each score of the sessions."""
     for rows in grouped((r for r in records if r.status is Status.SCORED), _cell).values():
+        if not (typed := [row for row in rows if not row.session_id]):
+            continue
         # A trial stands under each part of its name too, as a row may give only that part.
         logged = {
             (run, seed, trial): row
@@ -109,7 +112,7 @@ def _refuse_doubtful(records: Sequence[Record]) -> None:
             for seed in (row.seed, None)
             for trial in (row.trial, None)
         }
-        for row in (row for row in rows if not row.session_id):
+        for row in typed:
             names = ((run, row.seed, row.trial) for run in (row.run or None, ""))
             if other := next(filter(None, map(logged.get, names)), None):
                 run = f", run {other.run}" if other.run else ""

@@ -20,7 +20,8 @@ K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+# Never changed, but not frozen either: that makes each of a report's many several times as dear.
+@dataclass(slots=True, kw_only=True, unsafe_hash=True)
 class Record:
     """A started trial, or a mean given as `progress`. Fields are the export's columns."""
 

@@ -88,7 +88,11 @@ class Cell:
         return self.count(Status.SCORED) if known else None
 
     def count(self, status: Status) -> int:
-        return sum(record.status is status for record in self.records)
+        return self._statuses[status]
+
+    @cached_property
+    def _statuses(self) -> Counter[Status]:
+        return Counter(record.status for record in self.records)
 
 
 @dataclass(frozen=True, eq=False)
