@@ -4,7 +4,8 @@ import pytest
 from zeta_ros.cli.main import main
 from zeta_ros.learning.dataset.reader import read_dataset
 from zeta_ros.learning.dataset.writer import DatasetWriter
-from zeta_ros.learning.demonstrations import Order, generate
+from zeta_ros.learning.demonstrations import generate
+from zeta_ros.learning.orders import Order
 
 
 def record(folder, *options):

@@ -9,9 +9,8 @@ from zeta_ros.bringup.description import gl_backend
 from zeta_ros.drivers.vendor import require
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.chunk import CHUNK_STEPS
+from zeta_ros.learning.orders import DEFAULT_NOISE, MAX_EPISODES, MAX_NOISE, Order
 from zeta_ros.paths import config_names
-
-MAX_EPISODES, MAX_NOISE_METRES = 1_000_000, 0.05
 
 _CONTROLS = {
     "keyboard": "Hold a key to move.\n"
@@ -54,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--noise",
         type=float,
-        default=0.015,
+        default=DEFAULT_NOISE,
         metavar="METRES",
         help="how far the expert is pushed off course in each chunk (default: %(default)s)",
     )
@@ -85,13 +84,13 @@ def _record_person(arguments: Namespace) -> None:
 def _record_expert(arguments: Namespace) -> None:
     os.environ["MUJOCO_GL"] = gl_backend()  # MuJoCo reads this as it is imported.
     from zeta_ros.learning.dataset.writer import DatasetWriter
-    from zeta_ros.learning.demonstrations import Order, generate
+    from zeta_ros.learning.demonstrations import generate
     from zeta_ros.learning.progress import progress_bar
     from zeta_ros.robot.embodiment import load_embodiment
     from zeta_ros.twin.tasks import twin_task
 
-    if not 0 <= arguments.noise <= MAX_NOISE_METRES:
-        raise ZetaError(f"--noise must be from 0 to {MAX_NOISE_METRES} metres.")
+    if not 0 <= arguments.noise <= MAX_NOISE:
+        raise ZetaError(f"--noise must be from 0 to {MAX_NOISE} metres.")
     if arguments.seed < 0:
         raise ZetaError("--seed must not be negative.")
     embodiments, tasks = arguments.embodiments, arguments.task or config_names("task")

@@ -9,7 +9,6 @@ from contextlib import closing
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from zeta_ros.interface.chunk import CHUNK_STEPS
 from zeta_ros.interface.observation import EEF_FRAME, EefState
 from zeta_ros.interface.pose import Array, Pose, from_rotation_vector, inverse
 from zeta_ros.learning.dataset.writer import DatasetWriter, Frame, Labels
+from zeta_ros.learning.orders import DEFAULT_NOISE, Order
 from zeta_ros.twin.randomisation.assets import Assets
 from zeta_ros.twin.randomisation.variation import Variation
 from zeta_ros.twin.reference import CARD, steps_along
@@ -29,18 +29,9 @@ from zeta_ros.twin.tasks.base import Waypoint
 from zeta_ros.twin.views import PolicyViews
 from zeta_ros.twin.world import COARSE, OutOfReach
 
-DEFAULT_NOISE = 0.015
 _ATTEMPTS, _MAX_CHUNKS = 50, 10
 _RADIANS_PER_METRE = 4.0
 _EXPERTS_KEPT = 32
-
-
-class Order(NamedTuple):
-    """One episode. It follows from these and the seed, whatever was recorded before it."""
-
-    embodiment: str
-    task: str
-    number: int
 
 
 class Demonstrator:

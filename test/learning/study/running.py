@@ -12,7 +12,7 @@ import psutil
 
 from zeta_ros.learning.dataset.reader import read_dataset
 from zeta_ros.learning.dataset.writer import DatasetWriter
-from zeta_ros.learning.demonstrations import Order, generate
+from zeta_ros.learning.demonstrations import generate
 from zeta_ros.learning.study.design import load_design
 from zeta_ros.learning.study.plan import plan
 
@@ -75,9 +75,8 @@ def assert_holds_its_orders_once(shard, store):
 
 
 def assert_equals_an_unbroken_recording(shard, store, scratch):
-    orders = [Order(robot, shard.task, n) for robot, numbers in shard.turns for n in numbers]
     with DatasetWriter(scratch, with_plans=True, with_labels=True) as writer:
-        list(generate(writer, orders, shard.seed, shard.noise))
+        list(generate(writer, shard.orders, shard.seed, shard.noise))
     for ours, theirs in zip(read_dataset(store.folder(shard)), read_dataset(scratch), strict=True):
         np.testing.assert_array_equal(ours.states, theirs.states)
         np.testing.assert_array_equal(ours.plans, theirs.plans)

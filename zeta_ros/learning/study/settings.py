@@ -7,10 +7,9 @@ from pydantic import AfterValidator, Field, model_validator
 
 from zeta_ros.interface.card import Name, Protocol, canonical
 from zeta_ros.interface.representation import ActionEncoding, StateEncoding
+from zeta_ros.learning.orders import DEFAULT_NOISE, MAX_EPISODES, MAX_NOISE
 from zeta_ros.robot.pool import HELD_OUT_SIZE, POOL_SIZE
 from zeta_ros.schema import Schema
-
-MAX_EPISODES = 1_000_000
 
 
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -23,7 +22,7 @@ Identifier = Annotated[Name, AfterValidator(canonical)]
 Identifiers = Annotated[tuple[Identifier, ...], Field(max_length=100), AfterValidator(_distinct)]
 # Keys of a `Recipe` to change.
 Changes = Annotated[dict[str, Any], Field(default_factory=dict)]
-Noise = Annotated[float, Field(ge=0, le=0.05, description="metres that the expert drifts")]
+Noise = Annotated[float, Field(ge=0, le=MAX_NOISE, description="metres that the expert drifts")]
 
 
 class Pretraining(Schema):
@@ -31,7 +30,7 @@ class Pretraining(Schema):
     sources: int = Field(ge=1, le=POOL_SIZE, description="the first robots of the pool")
     episodes: int = Field(ge=0, le=MAX_EPISODES, description="in all; 0 skips the stage")
     turn: int = Field(ge=1, le=MAX_EPISODES, description="episodes that a robot records in a row")
-    noise: Noise = 0.015
+    noise: Noise = DEFAULT_NOISE
     assets: Path | None = None
     recipe: Changes
 
@@ -39,7 +38,7 @@ class Pretraining(Schema):
 class Posttraining(Schema):
     robot: Identifier | None = Field(default=None, description="the source, but for an oracle")
     episodes: int = Field(ge=1, le=MAX_EPISODES, description="for each task")
-    noise: Noise = 0.015
+    noise: Noise = DEFAULT_NOISE
     recipe: Changes
 
 

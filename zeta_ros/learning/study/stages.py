@@ -14,6 +14,7 @@ from typing import ClassVar, NamedTuple
 
 from zeta_ros.evaluation.task import load_task
 from zeta_ros.interface.representation import ActionEncoding, StateEncoding
+from zeta_ros.learning.orders import Order
 from zeta_ros.learning.presets import Preset, Recipe
 from zeta_ros.robot import pool
 from zeta_ros.robot.embodiment import load_embodiment
@@ -88,6 +89,10 @@ class Shard(Stage):
     @property
     def size(self) -> int:
         return sum(len(turn.numbers) for turn in self.turns)
+
+    @property
+    def orders(self) -> list[Order]:
+        return [Order(robot, self.task, n) for robot, numbers in self.turns for n in numbers]
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,11 +64,10 @@ def _end_with_node() -> None:
 
 def _generate(shard: Shard, store: Store) -> None:
     from zeta_ros.learning.dataset.writer import DatasetWriter
-    from zeta_ros.learning.demonstrations import Order, generate
+    from zeta_ros.learning.demonstrations import generate
 
-    orders = [Order(robot, shard.task, n) for robot, numbers in shard.turns for n in numbers]
     with DatasetWriter(store.folder(shard), with_plans=True, with_labels=True) as writer:
-        for _ in generate(writer, orders, shard.seed, shard.noise, shard.assets):
+        for _ in generate(writer, shard.orders, shard.seed, shard.noise, shard.assets):
             pass
 
 
