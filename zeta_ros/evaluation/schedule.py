@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +78,7 @@ class Schedule:
         return hidden if hidden != text and self.blind else text
 
     def attempts(self, slot: Slot) -> list[Trial]:
-        """All but the last are void."""
+        """All but the last are void. Their scenes and nested details are only in the store."""
         return self._attempts.get(slot, [])
 
     def trial(self, slot: Slot) -> Trial | None:
@@ -136,7 +136,7 @@ class Schedule:
         """Takes in what was written to this policy's store, for one trial or for all."""
         attempts: dict[Slot, list[Trial]] = {}
         for trial in self.stores[choice].trials(number):
-            attempts.setdefault(self._slots[trial.number, choice], []).append(trial)
+            attempts.setdefault(self._slots[trial.number, choice], []).append(_brief(trial))
         self._attempts.update(attempts)
         touched = dict.fromkeys([*self._unscored, *attempts])
         self._unscored = [slot for slot in touched if self.status(slot) is Status.UNSCORED]
@@ -184,6 +184,12 @@ class Schedule:
                 record = self.record(self._slots[trial.number, choice], trial.attempt)
                 store.end_trial(trial.attempt, INTERRUPTED, files_of(record))
         self.refresh(choice)
+
+
+def _brief(trial: Trial) -> Trial:
+    """Every attempt stays in memory, and its calibration alone has some 200 values."""
+    details = {key: value for key, value in trial.details.items() if not isinstance(value, dict)}
+    return replace(trial, scene={}, details=details)
 
 
 def files_of(record: Path) -> dict[str, str]:

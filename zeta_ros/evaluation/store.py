@@ -44,7 +44,12 @@ class SessionStore:
             stack.enter_context(writer_lock(folder / "writer.lock", "session"))
             if new is not None:
                 _initialise(folder, new)
-            self.info = read_session(folder).info
+            session = read_session(folder)
+            self.info = session.info
+            # The file has no index of numbers, and a search through it grows with the session.
+            self._attempts: dict[int, list[int]] = {}
+            for trial in session.trials:
+                self._attempts.setdefault(trial.number, []).append(trial.attempt)
             self._connection = stack.enter_context(closing(_connect(folder / FILE_NAME)))
             self._resources = stack.pop_all()
 
@@ -75,23 +80,21 @@ class SessionStore:
     def trials(self, number: int | None = None) -> list[Trial]:
         """Every attempt, or those at one trial, void ones included, in the order of starting."""
         with self._transaction() as connection:
-            if number is None:
-                return select_trials(connection, self.folder)
-            return select_trials(connection, self.folder, "number = ?", number)
+            return select_trials(connection, self.folder) if number is None else self._at(number)
 
     def start_trial(self, number: int, scene: Mapping[str, Any]) -> int:
         """Returns the attempt's id. A number is taken again only after it was voided."""
         if not 1 <= number <= self.info.trials:
             raise ZetaError(f"This session has trials 1 to {self.info.trials}, not {number}.")
         with self._transaction() as connection:
-            earlier = select_trials(connection, self.folder, "number = ?", number)
-            if any(trial.status is not Status.VOID for trial in earlier):
+            if any(trial.status is not Status.VOID for trial in self._at(number)):
                 raise ZetaError(f"Trial {number} was already started. Void it to repeat it.")
             cursor = connection.execute(
                 "INSERT INTO attempts (number, scene, started) VALUES (?, ?, ?)",
                 (number, json.dumps(dict(scene)), _now()),
             )
             assert cursor.lastrowid is not None
+            self._attempts.setdefault(number, []).append(cursor.lastrowid)
             return cursor.lastrowid
 
     def end_trial(self, attempt: int, cause: str, details: Mapping[str, Any] | None = None) -> None:
@@ -142,6 +145,12 @@ class SessionStore:
                 raise ZetaError(f"This attempt at trial {trial.number} is already void.")
             self._append(attempt, "void", reason=reason.strip())
 
+    def _at(self, number: int) -> list[Trial]:
+        # After a commit that failed, the id may have gone to another trial.
+        ids = self._attempts.get(number, [])
+        where = f"number = ? AND attempt IN ({', '.join('?' * len(ids))})"
+        return select_trials(self._connection, self.folder, where, number, *ids)
+
     def _trial(self, attempt: int) -> Trial:
         for trial in select_trials(self._connection, self.folder, "attempt = ?", attempt):
             return trial
@@ -183,6 +192,8 @@ def _connect(file: Path) -> sqlite3.Connection:
     connection.execute("PRAGMA journal_mode = DELETE")
     # EXTRA is FULL and a sync of the folder, without which a power cut can undo the last commit.
     connection.execute("PRAGMA synchronous = EXTRA")
+    # In kilobytes. Only the latest attempts are read again, and the default would keep hundreds.
+    connection.execute("PRAGMA cache_size = -200")
     return connection
 
 
