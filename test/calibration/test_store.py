@@ -61,6 +61,7 @@ def test_changed_hardware_makes_it_invalid(tmp_path, change, words):
 def test_a_newer_format_is_refused_and_no_older_calibration_stands_in(tmp_path):
     save(tmp_path)
     file = save(tmp_path) / "calibration.yaml"
+    assert calibration_in_use(tmp_path, SETUP)  # What was parsed before does not stand in either.
     file.write_text(file.read_text().replace("version: 1", "version: 2"))
     with pytest.raises(ZetaError, match="version"):
         calibration_in_use(tmp_path, SETUP)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from zeta_ros.calibration.alignment import Platform, Reference, load_reference
 from zeta_ros.calibration.board import BOARDS, Board
-from zeta_ros.calibration.store import Calibration, Setup, calibration_in_use
+from zeta_ros.calibration.store import Calibration, Setup, calibration_in_use, read_calibration
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.observation import CAMERAS
 from zeta_ros.interface.pose import Pose
@@ -19,7 +19,7 @@ TWIN_BOARD = BOARDS["A3"].model_copy(update={"thickness": 0.003})
 
 @dataclass(frozen=True)
 class Records:
-    """Nothing is cached: each call reads the disk anew. `shipped` holds until a first is saved."""
+    """Each call reads the disk anew. `shipped` holds until a first is saved."""
 
     folder: Path
     setup: Setup
@@ -31,7 +31,7 @@ class Records:
         if found := calibration_in_use(self.folder, self.setup):
             return found[0].name, found[1]
         if self.shipped and self.shipped.exists():
-            return SHIPPED, load(Calibration, self.shipped)
+            return SHIPPED, read_calibration(self.shipped)
         return None
 
     def in_use(self) -> tuple[str, Calibration]:

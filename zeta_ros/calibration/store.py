@@ -1,6 +1,7 @@
 """Saved calibrations. Each has a numbered folder, with its capture; the newest is in use."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +12,7 @@ from zeta_ros.calibration.files import add_numbered, newest, write_yaml
 from zeta_ros.calibration.solution import Solution
 from zeta_ros.calibration.touch import Touch
 from zeta_ros.errors import ZetaError
-from zeta_ros.schema import Schema, load
+from zeta_ros.schema import MAX_FILE_BYTES, Schema, load
 
 FILE_NAME = "calibration.yaml"
 # The identity of a camera that cannot be asked. It may yet be the calibrated one.
@@ -67,6 +68,21 @@ def save_calibration(
     return add_numbered(folder, fill)
 
 
+def read_calibration(file: Path) -> Calibration:
+    """Parsed only when its contents have changed: a trial's start asks for it five times."""
+    try:
+        with file.open("rb") as stream:
+            contents = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ZetaError(f"Cannot read {file}: {error.strerror}.") from None
+    return _parsed(file, contents)
+
+
+@lru_cache(maxsize=16)
+def _parsed(file: Path, contents: bytes) -> Calibration:
+    return load(Calibration, file)
+
+
 def calibration_in_use(folder: Path, setup: Setup) -> tuple[Path, Calibration] | None:
     """The newest, with its own folder; None if there is none. Raises if it no longer holds.
 
@@ -74,7 +90,7 @@ def calibration_in_use(folder: Path, setup: Setup) -> tuple[Path, Calibration] |
     """
     if (entry := newest(folder)) is None:
         return None
-    calibration = load(Calibration, entry / FILE_NAME)
+    calibration = read_calibration(entry / FILE_NAME)
     if changes := setup.changes_since(calibration.setup):
         raise ZetaError(
             f"The calibration of {calibration.date:%Y-%m-%d} in {entry} no longer holds: "
