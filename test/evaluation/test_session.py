@@ -63,6 +63,25 @@ def test_a_stop_that_overtakes_a_move_still_stops_it(evaluation, bench):
     assert bench.still.is_set()
 
 
+def test_the_loss_of_a_page_stops_an_operation_that_has_yet_to_answer(evaluation, bench):
+    hold, page = Hold(), Remote()
+    bench.hooks["operate"], bench.armed = hold, True
+    with ThreadPoolExecutor() as pool:
+        pool.submit(evaluation.operate, "activate", Request(page))
+        assert hold.reached.wait(60)
+        evaluation.abandon(page)
+        stopped = not bench.armed
+        hold.go.set()
+    assert stopped
+
+
+def test_the_schedule_keeps_no_trials_calibration_in_memory(evaluation, folder):
+    run_trial(evaluation, 1)
+    schedule = evaluation.schedule
+    assert "calibration" not in schedule.trial(schedule.slots[0]).details
+    assert "calibration" in read_session(folder).trials[0].details
+
+
 def test_a_request_from_before_a_stop_is_cancelled(evaluation, bench):
     request = Request()
     evaluation.stop()

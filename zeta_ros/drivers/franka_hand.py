@@ -1,5 +1,6 @@
 """The Franka hand, through franky, at the arm's address."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -60,9 +61,15 @@ class FrankaHandLink(GripperLink):
             with suppress(self._franky.CommandException):  # It reports that it was stopped.
                 motion.get()
 
-    def activate(self) -> None:
+    def activate(self, stopped: Callable[[], bool]) -> None:
         self.halt(None)
-        if not self._hand.homing():
+        homing = self._hand.homing_async()
+        while not homing.wait(0.01):
+            if stopped():
+                self._motion = homing
+                self.halt(None)
+                return
+        if not homing.get():
             raise ZetaError("The Franka hand failed to home. Free its fingers and try again.")
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from zeta_ros.drivers.device import Device
@@ -29,6 +30,7 @@ class Gripper(Device[float, GripperLink]):
 
     period = 0.02
     _goal: float | None = None
+    _stops = 0
 
     @property
     def stroke(self) -> float:
@@ -51,18 +53,30 @@ class Gripper(Device[float, GripperLink]):
 
     def stop(self) -> None:
         with self._lock:
+            self._stops += 1
             if self._moving():
                 self._goal = None
             super().stop()
 
-    def activate(self) -> None:
-        """Activates or homes the gripper, and clears its fault. THE FINGERS MOVE, and let go."""
+    def activate(self, unwanted: Callable[[], bool] = lambda: False) -> None:
+        """Activates or homes the gripper, and clears its fault. THE FINGERS MOVE, and let go.
 
-        def run() -> None:
+        A `stop`, or `unwanted` coming true, halts them and leaves a fault.
+        """
+        stops = self._stops
+
+        def stopped() -> bool:
+            return self._stops != stops or unwanted()
+
+        def move(link: GripperLink) -> None:
             self._goal = None
-            self._restore(lambda link: link.activate())
+            if not stopped():
+                link.activate(stopped)
+            if stopped():
+                self._poll()  # The time that it took is no silence.
+                raise ZetaError(f"The {self.name}'s activation was stopped. Activate it again.")
 
-        self._act(run)
+        self._act(lambda: self._restore(move))
 
     def recover(self) -> None:
         if self._fault:

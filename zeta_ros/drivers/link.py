@@ -2,7 +2,7 @@
 
 import socket
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Generic, Protocol, TypeVar
 
@@ -120,8 +120,8 @@ class ArmLink(Link[Array]):
 class GripperLink(Link[float]):
     stroke: float
 
-    def activate(self) -> None:
-        """Runs the gripper's start-up motion, if it has one, to its end."""
+    def activate(self, stopped: Callable[[], bool]) -> None:
+        """Runs the gripper's start-up motion, if it has one. It is halted once `stopped`."""
         self.clear()
 
 

@@ -7,6 +7,7 @@ import math
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -221,7 +222,7 @@ class PiperGripperLink(GripperLink):
         with self._bus.lock:
             self._bus.sdk.GripperCtrl(round(target * PER_METRE), self._torque, code, 0)
 
-    def activate(self) -> None:
+    def activate(self, stopped: Callable[[], bool]) -> None:
         self.send(self.poll().position, GRIPPER_ON_AND_CLEAR)
 
     def close(self) -> None:

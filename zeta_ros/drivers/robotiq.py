@@ -1,5 +1,6 @@
 """The Robotiq 2F-85 on its RS-485 adapter, through pyrobotiqgripper."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -24,6 +25,10 @@ class RobotiqSettings(GripperSettings):
     speed: float = Field(
         default=0.08, ge=SPEEDS[0], le=SPEEDS[1], description="Closing speed, in m/s."
     )
+
+
+class _Stopped(Exception):
+    pass
 
 
 class RobotiqLink(GripperLink):
@@ -58,13 +63,27 @@ class RobotiqLink(GripperLink):
     def halt(self, measured: float | None) -> None:
         self._gripper.stop(refreshStatus=False, readStatus=False)
 
-    def activate(self) -> None:
+    def activate(self, stopped: Callable[[], bool]) -> None:
+        read_status = self._gripper.readStatus
+
+        def read_unless_stopped(*arguments: object, **options: object) -> None:
+            if stopped():
+                self._gripper.readStatus = read_status
+                raise _Stopped
+            read_status(*arguments, **options)
+
+        # The library waits in a loop of status reads, and offers no other way out of it.
+        self._gripper.readStatus = read_unless_stopped
         try:
             self._gripper.activate(start=False)
+        except _Stopped:
+            self._gripper.reset()
         except (self._library.GripperFaultError, self._library.GripperTimeoutError) as error:
             raise ZetaError(
                 f"The Robotiq gripper did not activate ({error}). Free its fingers and try again."
             ) from None
+        finally:
+            self._gripper.readStatus = read_status
 
     def close(self) -> None:
         self._gripper.disconnect()

@@ -4,6 +4,7 @@ import binascii
 import socket
 import struct
 import time
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Literal
 
@@ -65,6 +66,7 @@ class Wsg50Link(GripperLink):
         self._stream = self._socket.makefile("rb")
         self._refusal: str | None = None
         self._moves_underway = 0
+        self._homing_status = SUCCESS
 
     def poll(self) -> Reading[float]:
         (flags,) = struct.unpack("<I", self._ask(Command.GET_STATE, NO_UPDATES))
@@ -91,14 +93,20 @@ class Wsg50Link(GripperLink):
     def clear(self) -> None:
         self._ask(Command.ACKNOWLEDGE, b"ack")
 
-    def activate(self) -> None:
+    def activate(self, stopped: Callable[[], bool]) -> None:
         self.clear()
-        timeout = self._socket.gettimeout()
-        self._socket.settimeout(HOMING_TIMEOUT)
-        try:
-            self._ask(Command.HOME, TOWARD_OPEN)
-        finally:
-            self._socket.settimeout(timeout)
+        self._socket.sendall(_frame(Command.HOME, TOWARD_OPEN))
+        self._homing_status, deadline = PENDING, time.monotonic() + HOMING_TIMEOUT
+        while self._homing_status == PENDING and time.monotonic() < deadline and not stopped():
+            time.sleep(0.01)
+            self._ask(Command.GET_STATE, NO_UPDATES)  # which takes in the homing's answers too
+        if self._homing_status == PENDING:
+            self.halt(None)
+        if self._homing_status != SUCCESS and not stopped():
+            raise ZetaError(
+                f"The WSG-50 did not home (status {self._homing_status}). Free its fingers, or "
+                "look up the cause on its web page, and try again."
+            )
 
     def close(self) -> None:
         # Unannounced, a disconnection is a fast stop, which takes the grip force away.
@@ -116,7 +124,9 @@ class Wsg50Link(GripperLink):
             refusal += " Look up the cause on its web page, then clear the fault."
             if answered == command and status != PENDING:
                 raise ZetaError(refusal)
-            # A move is answered twice, whenever it begins and ends.
+            # A motion is answered twice, whenever it begins and ends.
+            if answered == Command.HOME:
+                self._homing_status = status
             if answered == Command.MOVE and status != PENDING:
                 self._moves_underway -= 1
                 if status not in (SUCCESS, ABORTED, BLOCKED):

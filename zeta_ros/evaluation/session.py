@@ -65,6 +65,8 @@ class Evaluation:
         self.busy = ""
         self._table = threading.Lock()
         self._mover: Request | None = None
+        # Whose operation the robot has yet to answer. A gripper is activated meanwhile.
+        self._asking: Request | None = None
         self._stopped_at = 0.0
         self._ended = threading.Event()
         self._ended.set()
@@ -110,11 +112,15 @@ class Evaluation:
     def operate(self, name: str, request: Request | None = None) -> str:
         request = request or Request()
         with self._alone(name):
-            if self._cancelled(request):
-                raise ZetaError(_STOPPED)
-            reply = self._station.operate(name)
-            with self.lock:
-                self._mover = request
+            self._asking = request
+            try:
+                if self._cancelled(request):
+                    raise ZetaError(_STOPPED)
+                reply = self._station.operate(name)
+                with self.lock:
+                    self._mover = request
+            finally:
+                self._asking = None
             # A stop may have overtaken the request on its way.
             if self._cancelled(request):
                 self._station.stop()
@@ -133,6 +139,8 @@ class Evaluation:
             with self.lock:
                 if self._mover is mover:
                     self._mover = None
+        elif (asking := self._asking) and asking.remote is remote:
+            self._station.stop()
 
     def wait(self, timeout: float | None = None) -> None:
         """Until the trial is recorded."""

@@ -1,11 +1,14 @@
 """A real arm and gripper, behind the same two topics as the twin."""
 
+import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from socket import socket
 
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from zeta_ros.control.status import Blame
@@ -13,13 +16,15 @@ from zeta_ros.drivers.arm import REST_SPEED
 from zeta_ros.drivers.connect import AnyArmSettings, open_arm, open_gripper
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.observation import SECOND_NS
-from zeta_ros.nodes import joints, messages, topics
+from zeta_ros.nodes import ENDING, joints, messages, topics
 from zeta_ros.nodes.base import ZetaNode, add_trigger, claim
 from zeta_ros.nodes.ros2_control_arm import Ros2ControlLink
 
 RATE_HZ = 200
 # The keys of an arm's settings that say which arm it is.
 _WHICH_ARM = {"driver", "address", "channel", "command_topic"}
+# A stop may arrive this long before the request that it was meant for.
+_OVERTAKING_SECONDS = 0.25
 
 
 def claim_arm(settings: AnyArmSettings) -> socket:
@@ -41,7 +46,7 @@ class DriverNode(ZetaNode):
             self._gripper = stack.enter_context(open_gripper(rig.gripper, rig.arm))
             self._devices = stack.pop_all()
         self._stroke = min(self._gripper.stroke, self._robot.stroke)
-        self._commanded_at = 0.0
+        self._commanded_at = self._stopped_at = 0.0
         self._reported: tuple[Blame, str] | None = None
         self._rival = False
         self._states = topics.ROBOT_STATES.publisher(self)
@@ -50,12 +55,18 @@ class DriverNode(ZetaNode):
         self.every(1 / RATE_HZ, self._publish)
         actions: dict[str, Callable[[], None]] = {
             "recover": self._recover,
-            "activate_gripper": self._gripper.activate,
+            "activate_gripper": self._activate,
             "guide": partial(self._arm.guide, True),
             "hold": partial(self._arm.guide, False),
         }
         for name, action in actions.items():
             add_trigger(self, f"~/{name}", partial(self._at_rest, action))
+        # An activation holds this node's own thread.
+        self._front = Node("driver_stop", start_parameter_services=False)
+        add_trigger(self._front, "driver/stop_activation", self._stop_activation)
+        self._listener = SingleThreadedExecutor()
+        self._listener.add_node(self._front)
+        threading.Thread(target=self._listener.spin, daemon=True).start()
 
     def health(self) -> tuple[Blame, str]:
         arm, gripper = self._arm.read(), self._gripper.read()
@@ -72,6 +83,7 @@ class DriverNode(ZetaNode):
         time.sleep(0.1)
         while self._moving() and time.monotonic() < deadline:
             time.sleep(0.01)
+        self._listener.shutdown(timeout_sec=1)
 
     def destroy_node(self) -> None:
         self._devices.close()
@@ -88,6 +100,13 @@ class DriverNode(ZetaNode):
         if self._streaming():
             raise ZetaError("The arm is moving. Stop it first.")
         action()
+
+    def _activate(self) -> None:
+        since = time.monotonic() - _OVERTAKING_SECONDS
+        self._gripper.activate(lambda: self._stopped_at > since or ENDING.is_set())
+
+    def _stop_activation(self) -> None:
+        self._stopped_at = time.monotonic()
 
     def _recover(self) -> None:
         self._arm.recover()

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,7 @@ _HARDWARE = {
     "driver/activate_gripper": "Activate gripper",
 }
 _SHUT_DOWN = "The launch was shut down."
+_DRIVER_SECONDS = 0.5
 
 
 class RosStation:
@@ -69,6 +71,8 @@ class RosStation:
         self._prepare = Caller(node, "policy/prepare", SelfTest)
         self._choose = Setter(node, "policy")
         self._required = [*self._triggers.values(), self._prepare, self._choose]
+        self._gripper_stops = [] if settings.twin else [Caller(node, "driver/stop_activation")]
+        self._required += self._gripper_stops
         self._recovery = Recovery(node, lambda: self.status)
         self._required += self._recovery.callers
         if settings.twin:
@@ -171,6 +175,11 @@ class RosStation:
         except ZetaError:
             self._halt("logger", Blame.NOBODY, "Stopped on request.")
             raise
+        finally:
+            # The one motion that is not the bridge's. A driver that is gone has its own fault.
+            for caller in self._gripper_stops:
+                with suppress(ZetaError):
+                    caller.trigger(_DRIVER_SECONDS)
 
     def clear(self) -> None:
         self._recovery.clear()
