@@ -20,8 +20,8 @@ class VideoWriter:
     def __init__(self, path: Path, fps: int) -> None:
         self._container = av.open(str(path), "w", format="mp4")
         self._stream = self._container.add_stream("libx264", fps, options=_OPTIONS)
-        self._stream.width = self._stream.height = IMAGE_SIZE
-        self._stream.pix_fmt = "yuv420p"
+        codec = self._stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = IMAGE_SIZE, IMAGE_SIZE, "yuv420p"
 
     def add(self, image: Image) -> None:
         # OpenCV converts four times as fast as FFmpeg.
@@ -46,8 +46,9 @@ class Clip:
         try:
             with av.open(str(self.path), format="mp4") as container:
                 stream = container.streams.video[0]
-                stream.thread_count = 1
-                if (stream.width, stream.height) != (IMAGE_SIZE, IMAGE_SIZE):
+                codec = stream.codec_context
+                codec.thread_count = 1
+                if (codec.width, codec.height) != (IMAGE_SIZE, IMAGE_SIZE):
                     raise ZetaError(f"{self.path} is not {IMAGE_SIZE}x{IMAGE_SIZE} pixels.")
                 container.seek(int((self.start_seconds + (first + 0.25) / self.fps) * av.time_base))
                 for frame in container.decode(stream):
