@@ -26,7 +26,8 @@ class Trials:
         rollout = self._rollout
         rollout.start(scene, self._step_limit)
         while rollout.controller.status.phase is Phase.WAITING and self._world.score < 1:
-            rollout.execute(self._policy.infer(self._observe(blank)), self.card.action)
+            rows = self._policy.infer(self._observe(blank))
+            rollout.execute(rows, self.card.action, self.card.rate_hz)
         return self._world.score
 
     def close(self) -> None:

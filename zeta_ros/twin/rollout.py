@@ -55,8 +55,10 @@ class Rollout:
         self.controller.arm(task.start_pose.pose)
         self.controller.start(task.start_pose.pose, step_limit or task.step_limit)
 
-    def execute(self, rows: Array, encoding: ActionEncoding = ActionEncoding.EEF_DELTA) -> None:
-        self.controller.accept(Chunk(self.world.stamp_ns, rows, encoding, 0.1))
+    def execute(
+        self, rows: Array, encoding: ActionEncoding = ActionEncoding.EEF_DELTA, rate_hz: float = 10
+    ) -> None:
+        self.controller.accept(Chunk(self.world.stamp_ns, rows, encoding, 1 / rate_hz))
         self.run_to_rest()
 
     def run_to_rest(self) -> None:
