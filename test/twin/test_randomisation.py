@@ -12,10 +12,9 @@ from zeta_ros.interface.camera import nominal_camera, policy_image
 from zeta_ros.interface.observation import CAMERAS
 from zeta_ros.twin.cameras import TwinCamera
 from zeta_ros.twin.model import ROBOT
-from zeta_ros.twin.randomisation import assets as files
 from zeta_ros.twin.randomisation.assets import Assets
-from zeta_ros.twin.randomisation.materials import MATERIALS, generated_texture
-from zeta_ros.twin.randomisation.objects import OBJECTS, draw_object, generated_object
+from zeta_ros.twin.randomisation.materials import MATERIALS, generated_texture, read_texture
+from zeta_ros.twin.randomisation.objects import OBJECTS, draw_object, generated_object, read_mesh
 from zeta_ros.twin.randomisation.variation import Variation
 from zeta_ros.twin.views import PolicyViews
 from zeta_ros.twin.world import World
@@ -135,7 +134,7 @@ def test_a_folder_adds_textures_and_meshes(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "read", "cause"),
-    [("a.png", files.read_texture, "not a picture"), ("a.stl", files.read_mesh, "cannot be used")],
+    [("a.png", read_texture, "not a picture"), ("a.stl", read_mesh, "cannot be used")],
 )
 def test_a_damaged_asset_is_named(tmp_path, name, read, cause):
     with pytest.raises(ZetaError, match="textures or meshes"):

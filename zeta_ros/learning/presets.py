@@ -6,11 +6,13 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from zeta_ros.learning.augmentation import Augmentation
+from zeta_ros.learning.model.architecture import Architecture
 from zeta_ros.learning.objectives import AUXILIARY_SHARE, Objective
 from zeta_ros.paths import config_file
-from zeta_ros.schema import Schema, load
+from zeta_ros.schema import Schema, load, validate
 
 DEFAULT_PRESET = "small"
+FILE_SUFFIXES = (".yaml", ".yml")
 
 
 class Recipe(Schema):
@@ -42,5 +44,10 @@ class Preset(Schema):
 
 
 def load_preset(name_or_file: str) -> Preset:
-    is_file = name_or_file.endswith((".yaml", ".yml"))
-    return load(Preset, Path(name_or_file) if is_file else config_file("preset", name_or_file))
+    is_file = name_or_file.endswith(FILE_SUFFIXES)
+    path = Path(name_or_file) if is_file else config_file("preset", name_or_file)
+    preset = load(Preset, path)
+    if not preset.backbone:
+        # Training checks this too, but a study gets there only after generating its data.
+        validate(Architecture, preset.architecture, f"{path}, architecture")
+    return preset

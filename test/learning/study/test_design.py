@@ -1,6 +1,7 @@
 """What a study file plans, shares and refuses. Nothing is run."""
 
 import csv
+import re
 import shutil
 import socket
 from collections import Counter
@@ -11,13 +12,16 @@ import pytest
 from learning.study.running import runs_of, write_study
 
 from zeta_ros.cli.main import main
+from zeta_ros.errors import ZetaError
 from zeta_ros.learning.study.claims import check_claims
 from zeta_ros.learning.study.design import load_design, shipped_studies
 from zeta_ros.learning.study.estimate import STAGE_SECONDS, estimate
 from zeta_ros.learning.study.hardware import Hardware
 from zeta_ros.learning.study.plan import plan
 from zeta_ros.learning.study.rates import Rate, known_rates
-from zeta_ros.learning.study.store import Cost, Receipt, Store
+from zeta_ros.learning.study.results import write_results
+from zeta_ros.learning.study.store import Cost, Receipt, Scores, Store
+from zeta_ros.paths import config_file
 
 EQUAL = "comparisons: {c: {budget: %s}}\nvariants: {a: {}, b: %s}"
 EXPOSED = "targets: [google]\nexposure: {google: 5}"
@@ -123,6 +127,8 @@ def test_assets_count_by_content_and_lie_beside_the_file(tmp_path):
     for name, content in (("a", "wood"), ("b", "wood"), ("c", "stone")):
         (tmp_path / name).mkdir()
         (tmp_path / name / "texture.png").write_text(content)
+        for stray in (".DS_Store", "notes.txt"):
+            (tmp_path / name / stray).write_text(name)
         keys.append(only_run(tmp_path, f"pretrain: {{assets: {name}}}", "smoke").model.key)
     assert keys[0] == keys[1] != keys[2]
 
@@ -158,6 +164,7 @@ def test_a_variant_beats_the_scales_section_which_beats_the_file(tmp_path):
         ("comparisons: {c: {variants: [x]}}", "Unknown variant 'x'"),
         ("comparisons: {c: {target: ur5e_umi}}", "no variant is evaluated on ur5e_umi"),
         ("pretrain: {assets: nowhere}", "not a folder"),
+        ("pretrain: {assets: .}", "not a folder with textures or meshes"),
         ("pretrain: {episodes: 1000000}", "over the limit"),
         ("scales: {huge: {}}", "scales.huge"),
     ],
@@ -166,6 +173,23 @@ def test_a_wrong_design_is_refused_before_anything_is_written(tmp_path, capsys, 
     assert main(["study", write_study(tmp_path, text), "--out", str(tmp_path / "work")]) == 1
     assert message in capsys.readouterr().err
     assert not (tmp_path / "work").exists()
+
+
+def test_a_presets_wrong_sizes_are_refused_before_any_data_is_generated(tmp_path):
+    text = config_file("preset", "tiny").read_text()
+    (tmp_path / "odd.yaml").write_text(text.replace("image_size: 64", "image_size: 100"))
+    with pytest.raises(ZetaError, match=r"odd\.yaml.*multiple of 16"):
+        load_design(write_study(tmp_path, "preset: odd.yaml"), "smoke")
+
+
+def test_any_file_name_lasts_into_the_report(tmp_path):
+    text = "targets: []\ncomparisons: {c: {sweep: sources, target: franka}}"
+    design, store = load_design(write_study(tmp_path, text, " $a_$"), "smoke"), Store(tmp_path)
+    (run,) = plan(design)
+    scores = Scores(values=[1], protocol="strict", checkpoint=None)
+    receipt = Receipt(version=1, software="", content={}, cost=None, scores=scores)
+    store.finish(*run.rollouts, receipt)
+    assert re.search(r"\$a_\$ +strict zero-shot +100", write_results(design, [run], store))
 
 
 @pytest.mark.parametrize(

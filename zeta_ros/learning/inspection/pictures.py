@@ -41,7 +41,7 @@ def draw_attention(
         if is_direct
         else "keypoint tokens, traced back by gradient times activation"
     )
-    figure.suptitle(f"{title}\nThe action expert's attention to {kind}")
+    figure.suptitle(f"{title}\nThe action expert's attention to {kind}", parse_math=False)
     figure.supxlabel(
         "Time runs to the right. Below each image: its share of the attention to words, images "
         "and state. Each map is scaled to its peak.",
@@ -69,7 +69,7 @@ def draw_features(
     by_robot.legend()
     by_robot.set(xticks=[], yticks=[])
     figure.colorbar(dots, label="share of the run")
-    figure.suptitle(title)
+    figure.suptitle(title, parse_math=False)
     kind = "UMAP (cosine)" if umap else "Principal components"
     figure.supxlabel(f"{kind} of mean-pooled last-layer features, a point for each request")
     _save(figure, path)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.interface.card import Name
-from zeta_ros.learning.presets import Preset, Recipe, load_preset
+from zeta_ros.learning.presets import FILE_SUFFIXES, Preset, Recipe, load_preset
 from zeta_ros.learning.study.settings import Identifier, Settings
 from zeta_ros.paths import config_file, expand, share
 from zeta_ros.robot.embodiment import load_embodiment
@@ -22,8 +22,6 @@ from zeta_ros.schema import Schema, load, validate
 Scale = Literal["smoke", "small", "paper"]
 Heading = Literal["source", "appearance", "gripper", "arm", "full", "average"]
 MAX_VARIANTS = 100
-
-_YAML = (".yaml", ".yml")
 
 
 class Budget(StrEnum):
@@ -129,7 +127,8 @@ def load_design(name_or_file: str, scale: Scale) -> Design:
     base = validate(Settings, shared, path)
     listing = section if section.variants else study
     variants = {}
-    for name, entry in (listing.variants or {path.stem: _Variant()}).items():
+    entries = listing.variants or validate(_Variants, {"variants": {path.stem: {}}}, path).variants
+    for name, entry in entries.items():
         origin = f"{path}, variant {name}"
         settings = validate(Settings, _merged(shared, entry.model_extra), origin)
         try:
@@ -185,7 +184,7 @@ def _variant(name: str, settings: Settings, entry: _Variant, folder: Path) -> Va
             raise ZetaError(f"pretrain.assets names {assets}, which is not a folder.")
         pretrain = pretrain.model_copy(update={"assets": assets})
     preset = settings.preset
-    preset = str(folder / expand(preset)) if preset.endswith(_YAML) else preset
+    preset = str(folder / expand(preset)) if preset.endswith(FILE_SUFFIXES) else preset
     model = load_preset(preset)
     first, second = (
         validate(Recipe, _merged(model.recipe.model_dump(), settings.recipe, changes), stage)

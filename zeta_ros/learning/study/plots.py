@@ -29,7 +29,8 @@ def plot_sweeps(design: Design, report: Report, file: Path) -> None:
         return
     columns, rows = min(len(sweeps), _COLUMNS), math.ceil(len(sweeps) / _COLUMNS)
     figure = Figure(figsize=(5.5 * columns, 4.8 * rows), layout="constrained")
-    figure.suptitle(f"{design.name}, scale {design.scale}: simulated, with 95% intervals")
+    heading = f"{design.name}, scale {design.scale}: simulated, with 95% intervals"
+    figure.suptitle(heading, parse_math=False)
     for index, (title, comparison) in enumerate(sweeps.items(), 1):
         axes = figure.add_subplot(rows, columns, index)
         axes.set_title(title, parse_math=False)

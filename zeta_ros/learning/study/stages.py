@@ -18,6 +18,7 @@ from zeta_ros.learning.orders import Order
 from zeta_ros.learning.presets import Preset, Recipe
 from zeta_ros.robot import pool
 from zeta_ros.robot.embodiment import load_embodiment
+from zeta_ros.twin.randomisation.assets import Assets
 
 # Raise this when the same settings come to give other episodes, weights or scores.
 VERSION = 1
@@ -83,7 +84,7 @@ class Shard(Stage):
             "turns": [(_robot(robot), span.start, span.stop) for robot, span in self.turns],
             "seed": self.seed,
             "noise": self.noise,
-            "assets": self.assets and _files(self.assets),
+            "assets": self.assets and _assets(self.assets),
         }
 
     @property
@@ -222,11 +223,11 @@ def _robot(name: str) -> str:
 
 
 @cache
-def _files(folder: Path) -> str:
-    digests = {}
-    for path in folder.rglob("*"):
-        if path.is_file():
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256")
-            digests[str(path.relative_to(folder))] = digest.hexdigest()
+def _assets(folder: Path) -> str:
+    """Other files in the folder change no episode, so they must not change the key."""
+    assets, digests = Assets.in_folder(folder), {}
+    for path in assets.textures + assets.meshes:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
+        digests[str(path.relative_to(folder))] = digest.hexdigest()
     return _digest(digests)

@@ -1,17 +1,20 @@
 """Generated materials for the table and the room. Each follows from its number."""
 
 import colorsys
+from functools import lru_cache
+from pathlib import Path
 from random import Random
 
 import cv2
 import mujoco
 import numpy as np
 
+from zeta_ros.errors import ZetaError
 from zeta_ros.interface.observation import Image
 from zeta_ros.interface.pose import Array
-from zeta_ros.twin.randomisation.assets import SHARE, TEXTURE_SIZE, Assets, read_texture
+from zeta_ros.twin.randomisation.assets import SHARE, Assets
 
-MATERIALS = 2048
+MATERIALS, TEXTURE_SIZE = 2048, 128
 _ACROSS, _DOWN = np.meshgrid(*[np.arange(TEXTURE_SIZE) / TEXTURE_SIZE] * 2)
 
 
@@ -26,6 +29,14 @@ def add_material(spec: mujoco.MjSpec, name: str, random: Random, assets: Assets)
     material = spec.add_material(name=name, texrepeat=repeat, texuniform=True, specular=0)
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
     return name
+
+
+@lru_cache(maxsize=256)
+def read_texture(path: Path) -> Image:
+    if (image := cv2.imread(str(path))) is None:
+        raise ZetaError(f"The texture {path} is not a picture that can be read.")
+    small = cv2.resize(image, (TEXTURE_SIZE, TEXTURE_SIZE), interpolation=cv2.INTER_AREA)
+    return np.ascontiguousarray(small[..., ::-1], np.uint8)
 
 
 def generated_texture(number: int) -> Image:

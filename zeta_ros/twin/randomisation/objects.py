@@ -1,16 +1,21 @@
 """Generated objects that a gripper can take, and dishes to put them on."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from random import Random
 from typing import Any
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
+from zeta_ros.errors import ZetaError
 from zeta_ros.interface.card import canonical
-from zeta_ros.twin.randomisation.assets import SHARE, Assets, read_mesh
+from zeta_ros.interface.pose import Array, from_quaternion
+from zeta_ros.twin.randomisation.assets import SHARE, Assets
 
-OBJECTS = 16_384
+OBJECTS, MAX_FACES = 16_384, 50_000
 COLOURS = {
     "red": (0.85, 0.1, 0.1),
     "orange": (0.95, 0.5, 0.1),
@@ -57,6 +62,24 @@ def draw_object(spec: mujoco.MjSpec, random: Random, assets: Assets) -> Thing:
     )
     noun = canonical(path.stem).replace("_", " ")[:60]
     return Thing(noun, _grip_level(scale * extent[2]), [{"type": _MESH, "meshname": mesh.name}])
+
+
+@lru_cache(maxsize=64)
+def read_mesh(path: Path) -> tuple[Array, NDArray[Any]]:
+    """The vertices, along the file's own axes, and the faces."""
+    spec = mujoco.MjSpec()
+    # MuJoCo tells the formats apart by a suffix in lower case.
+    name = f"mesh{path.suffix.lower()}"
+    spec.assets = {name: path.read_bytes()}
+    spec.add_mesh(name="mesh", file=name, inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX)
+    try:
+        model = spec.compile()
+    except ValueError as error:
+        raise ZetaError(f"The mesh {path} cannot be used: {str(error).splitlines()[0]}") from None
+    if model.nmeshface > MAX_FACES:
+        raise ZetaError(f"The mesh {path} has more than the limit of {MAX_FACES:,} faces.")
+    file_T_mesh = from_quaternion(model.mesh_pos[0], np.roll(model.mesh_quat[0], -1))
+    return model.mesh_vert @ file_T_mesh[:3, :3].T + file_T_mesh[:3, 3], model.mesh_face.copy()
 
 
 def generated_object(number: int) -> Thing:
