@@ -2,6 +2,7 @@
 
 import copy
 import io
+import json
 import math
 import zipfile
 
@@ -48,6 +49,11 @@ def damaged_tree(draw, sample, values=VALUES):
         else:
             parent[f"{key}2"] = copy.deepcopy(parent[key])
     return tree
+
+
+def damaged_json(sample):
+    trees = damaged_tree(json.loads(sample)).map(lambda tree: json.dumps(tree).encode())
+    return damaged_bytes(sample) | trees
 
 
 def damaged_yaml(sample):

@@ -59,3 +59,11 @@ def fuzz(parse, sample, damaged, examples=20):
             parse(example)
 
     attempt()
+
+
+def fuzz_file(path, use, damaged, examples):
+    def parse(content):
+        path.write_bytes(content)
+        use(path)
+
+    fuzz(parse, path.read_bytes(), damaged, examples)

@@ -1,11 +1,9 @@
 """A dataset or checkpoint with damaged metadata is refused, or can be used."""
 
-import json
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from fuzz.damage import damaged_bytes, damaged_tree, damaged_yaml
+from fuzz.damage import damaged_bytes, damaged_json, damaged_tree, damaged_yaml
 from fuzz.harness import fuzz
 from learning import samples
 
@@ -24,11 +22,6 @@ def dataset(stored):
 def read(folder):
     for episode in read_dataset(folder):
         next(episode.clips["wrist"].frames(0, 1))
-
-
-def damaged_json(sample):
-    trees = damaged_tree(json.loads(sample)).map(lambda tree: json.dumps(tree).encode())
-    return damaged_bytes(sample) | trees
 
 
 @pytest.mark.parametrize(

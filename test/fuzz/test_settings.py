@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 from fuzz.damage import damaged_bytes, damaged_yaml
-from fuzz.harness import STORED, fuzz
+from fuzz.harness import STORED, fuzz_file
 
 from zeta_ros.calibration.board import Board
 from zeta_ros.calibration.camera_file import read_intrinsics
@@ -92,14 +92,6 @@ USES = {
     "run/card.yaml": lambda path: load(PolicyCard, path).protocol("humanoid", "open_fryer"),
     "preset.yaml": lambda path: load_preset(str(path)),
 }
-
-
-def fuzz_file(path, use, damaged, examples):
-    def parse(content):
-        path.write_bytes(content)
-        use(path)
-
-    fuzz(parse, path.read_bytes(), damaged, examples)
 
 
 @pytest.mark.parametrize("name", USES)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Annotated, Literal, TypeVar, get_args
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, PositiveInt
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.paths import share
@@ -33,34 +33,44 @@ def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
     return bounds
 
 
+def _generated(name: str) -> str:
+    if not is_generated(name):
+        raise ValueError("no generated robot has this name")
+    return name
+
+
 _Share = Annotated[float, Field(ge=0, le=1)]
+_Offset = Annotated[float, Field(ge=-2, le=2)]
+_FingerSide = Annotated[float, Field(ge=0.002, le=0.05)]
 _Range = Annotated[tuple[T, T], AfterValidator(_ordered)]
 
 
 class _StandOff(Schema):
-    fixed: float
-    regions: dict[Region, float]
-    gripper: float
+    fixed: _Offset
+    regions: dict[Region, _Offset]
+    gripper: _Offset
 
 
 class PoolFile(Schema):
+    """The bounds leave every shape of the URDF a size, and catch millimetres given for metres."""
+
     version: Literal[1]
     seed: int
-    link_scale: _Range[PositiveFloat]
+    link_scale: _Range[Annotated[float, Field(ge=0.25, le=4)]]
     colours: _Range[Annotated[int, Field(ge=1, le=len(_PAINTED))]]
     saturation: _Range[_Share]
     brightness: _Range[_Share]
-    finger_length: _Range[PositiveFloat]
-    finger_width: _Range[PositiveFloat]
-    finger_thickness: _Range[PositiveFloat]
+    finger_length: _Range[Annotated[float, Field(ge=0.01, le=0.5)]]
+    finger_width: _Range[_FingerSide]
+    finger_thickness: _Range[_FingerSide]
     finger_rotation_degrees: _Range[Annotated[float, Field(ge=0, le=45)]]
     tip_block_share: _Share
-    plank_height: _Range[PositiveFloat]
-    plank_width: _Range[PositiveFloat]
+    plank_height: _Range[Annotated[float, Field(ge=0.025, le=0.5)]]
+    plank_width: _Range[Annotated[float, Field(ge=0.05, le=0.5)]]
     plank_tops: tuple[Literal["flat", "round", "peaked"], ...] = Field(min_length=1)
     plank_layers: tuple[Literal[1, 2], ...] = Field(min_length=1)
     stand_off: _StandOff
-    redraws: dict[str, PositiveInt]
+    redraws: dict[Annotated[str, AfterValidator(_generated)], PositiveInt]
 
 
 @dataclass(frozen=True)

@@ -3,29 +3,29 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from zeta_ros.errors import ZetaError
-from zeta_ros.interface.card import Protocol
+from zeta_ros.interface.card import Name, Protocol
 from zeta_ros.learning.files import read_json, write_json
 from zeta_ros.learning.study.stages import Inspection, Rollouts, Stage
 from zeta_ros.schema import Schema, validate
 
 
 class Scores(Schema):
-    values: tuple[float, ...]
+    values: tuple[Annotated[float, Field(ge=0, le=1, multiple_of=0.5)], ...]
     # Both come from the card of the checkpoint that ran, and not from the design.
     protocol: Protocol
     checkpoint: str | None
 
 
 class Cost(Schema):
-    rate: str = Field(description="the name of the rate that this is a measurement of")
+    rate: Name = Field(description="the name of the rate that this is a measurement of")
     amount: float = Field(gt=0)
     seconds: float = Field(ge=0)
-    bytes: int = Field(ge=0)
+    bytes: int = Field(ge=0, lt=2**63)
 
 
 class Receipt(Schema):
@@ -100,4 +100,5 @@ def _read(path: Path) -> Receipt:
     try:
         return validate(Receipt, read_json(path), path)
     except ZetaError as error:
-        raise ZetaError(f"{error} Delete it to do that stage again.") from None
+        cause = str(error).rstrip(".")
+        raise ZetaError(f"{cause}. Delete it to do that stage again.") from None
