@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 import threading
 from contextlib import AsyncExitStack
 from http import HTTPStatus
@@ -53,6 +54,8 @@ class Console:
     async def _serve(self) -> None:
         async with AsyncExitStack() as stack:
             for listener in self._access.sockets:
+                # Its connections inherit this. Otherwise an answer waits 40 ms behind a picture.
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 server = serve(
                     self._attend,
                     sock=listener,
