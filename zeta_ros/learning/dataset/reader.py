@@ -182,7 +182,7 @@ def _poses(rows: pa.Table, key: str, *steps: int, width: int = len(layout.CHANNE
     values = _values(rows, key, *steps, width)
     if np.abs(values[..., :3]).max() > 10:
         raise ValueError(f"{key} lies over 10 m from the base; give metres")
-    if np.abs(np.linalg.norm(values[..., 3:7], axis=-1) - 1).max() > 0.01:
+    if np.abs(np.linalg.norm(values[..., 3:7].astype(float), axis=-1) - 1).max() > 0.01:
         raise ValueError(f"{key} holds a quaternion whose length is not 1")
     return values
 
