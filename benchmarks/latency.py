@@ -187,7 +187,7 @@ def main():
     with race(10 if arguments.real_pace else 50, arguments.chunks) as sides:
         delays = [side.delays_ms() for side in sides]
     if not arguments.real_pace:
-        with race(10, 3) as sides:
+        with race(10, 8) as sides:
             pass
     print(f"Simulated source, load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores.")
     for side, (first, second) in zip(sides, delays, strict=True):

@@ -1,5 +1,6 @@
 """A policy's answer: twelve rows of six motion values and a gripper value."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -41,11 +42,11 @@ def checked_rows(actions: object) -> Array:
     if rows.shape != (CHUNK_STEPS, len(CHANNELS)):
         raise BadChunk(f"the chunk has shape {rows.shape}, not ({CHUNK_STEPS}, {len(CHANNELS)})")
     rows = rows.astype(np.float64)
-    if not np.isfinite(rows).all():
+    if not math.isfinite(largest := np.abs(rows).max()):
         raise BadChunk("the chunk holds a value that is not finite")
-    if (largest := np.abs(rows).max()) > MAX_VALUE:
+    if largest > MAX_VALUE:
         raise BadChunk(f"the chunk holds {largest:.3g}; are its values metres and radians?")
-    if (longest := np.linalg.norm(rows[:, :3], axis=1).max()) > MAX_STEP_METRES:
+    if (longest := max(map(math.hypot, *rows.T[:3].tolist()))) > MAX_STEP_METRES:
         raise BadChunk(f"one step of the chunk is {longest:.3g} m long; are its values metres?")
     return rows
 

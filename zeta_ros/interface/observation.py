@@ -71,11 +71,19 @@ class StateTimeline:
         if not self._states or state.stamp_ns > self._states[-1].stamp_ns:
             self._states.append(state)
 
+    def covers(self, stamp_ns: int) -> bool:
+        states = self._states
+        return bool(states) and states[0].stamp_ns <= stamp_ns <= states[-1].stamp_ns
+
+    def until(self, stamp_ns: int) -> EefState | None:
+        """The last state that is no newer. It is quick to find a recent one."""
+        return next((it for it in reversed(self._states) if it.stamp_ns <= stamp_ns), None)
+
     def at(self, stamp_ns: int) -> EefState | None:
         """Interpolated, or None outside what is held: a pose is never extrapolated."""
-        states = self._states
-        if not states or not states[0].stamp_ns <= stamp_ns <= states[-1].stamp_ns:
+        if not self.covers(stamp_ns):
             return None
+        states = self._states
         index = bisect_left(states, stamp_ns, key=lambda state: state.stamp_ns)
         after = states[index]
         if after.stamp_ns == stamp_ns:

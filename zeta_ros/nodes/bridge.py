@@ -43,7 +43,7 @@ class BridgeNode(ZetaNode):
         self._uncalibrated = self._robot_fault = ""
         self._reload()
 
-        self._last_command: JointState | None = None
+        self._last_command: bytes | None = None
         self._published: tuple[object, ...] = ()
         self._exiting, self._eef_period = False, 0
         self._commands = topics.ROBOT_COMMANDS.publisher(self)
@@ -53,8 +53,8 @@ class BridgeNode(ZetaNode):
         )
         self._state = topics.BRIDGE_STATE.publisher(self)
         self._watchdog = Watchdog(self, self.site.patience, self._on_silence)
-        topics.ROBOT_STATES.subscribe(self, self._on_joints)
-        topics.CHUNK.subscribe(self, self._on_chunk)
+        topics.ROBOT_STATES.listen(self, self._on_joints)
+        topics.CHUNK.listen(self, self._on_chunk)
         topics.ROBOT_FAULT.subscribe(self, self._on_robot_fault)
         topics.HALT.subscribe(self, self._on_halt)
         self._watchdog.hear_heartbeats()

@@ -45,13 +45,14 @@ class Frames:
         next(self._work, None)
 
     def _publish(self, joints: JointState, state: EefState) -> Iterator[None]:
+        values = messages.read_channels(joints)
         if self._joints.get_subscription_count():
-            self._joints.publish(joints)
+            self._joints.publish(messages.channels(state.stamp_ns, values))
         if self._pose.get_subscription_count():
             base = self._robot.base_frame
             self._pose.publish(messages.pose_stamped(state.stamp_ns, base, state.pose))
         if self._tf.get_subscription_count():
-            values, transforms = messages.read_channels(joints), []
+            transforms = []
             for index, j in enumerate(j for j in self._robot.joints if j.name in values):
                 if index % 3 == 0:
                     yield

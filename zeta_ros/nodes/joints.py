@@ -12,7 +12,7 @@ from zeta_ros.nodes import messages
 from zeta_ros.robot.description import FINGER_JOINTS, Robot
 
 
-def joint_state(robot: Robot, stamp_ns: int, q: Array, opening: float | None) -> JointState:
+def joint_state(robot: Robot, stamp_ns: int, q: Array, opening: float | None) -> bytes:
     values = dict(zip(robot.arm_joints, q.tolist(), strict=True))
     if opening is not None:
         values |= dict.fromkeys(FINGER_JOINTS, opening * robot.stroke / 2)

@@ -4,7 +4,6 @@ import struct
 from array import array
 from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,21 +12,19 @@ from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header
-from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+from trajectory_msgs.msg import JointTrajectory
 
 from zeta_ros.control.status import Blame, Phase, Status
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface import observation
 from zeta_ros.interface.camera import Intrinsics
 from zeta_ros.interface.card import PolicyCard
-from zeta_ros.interface.chunk import CHANNELS, CHUNK_STEPS, BadChunk, Chunk, checked_rows
+from zeta_ros.interface.chunk import CHANNELS, BadChunk, Chunk
 from zeta_ros.interface.observation import EEF_FRAME, SECOND_NS, EefState
 from zeta_ros.interface.pose import Pose, from_quaternion, from_vector, quaternion, to_vector
 from zeta_ros.interface.representation import ActionEncoding
+from zeta_ros.nodes import cdr
 from zeta_ros.schema import validate
-
-# A serialized message begins with four bytes on its format, and a header then with its stamp.
-STAMP_END = 12
 
 
 def header(stamp_ns: int, frame: str = "") -> Header:
@@ -45,17 +42,16 @@ def peek_stamp(serialized: bytes) -> int:
     return seconds * SECOND_NS + rest
 
 
-def channels(stamp_ns: int, values: Mapping[str, float], frame: str = "") -> JointState:
+def channels(stamp_ns: int, values: Mapping[str, float], frame: str = "") -> bytes:
     """Named numbers with a stamp, which plotting tools read as they do joints."""
-    position = array("d", values.values())
-    return JointState(header=header(stamp_ns, frame), name=list(values), position=position)
+    return cdr.joint_state(stamp_ns, frame, tuple(values), tuple(values.values()))
 
 
 def read_channels(message: JointState) -> dict[str, float]:
     return dict(zip(message.name, message.position, strict=False))
 
 
-def eef_state(state: EefState, base_frame: str, **more: float) -> JointState:
+def eef_state(state: EefState, base_frame: str, **more: float) -> bytes:
     values = dict(zip(CHANNELS, (*to_vector(state.pose).tolist(), state.opening), strict=True))
     return channels(state.stamp_ns, values | more, base_frame)
 
@@ -65,18 +61,10 @@ def read_eef_state(message: JointState) -> EefState:
     return EefState(nanoseconds(message.header.stamp), from_vector(values), float(values[6]))
 
 
-def chunk(value: Chunk, base_frame: str) -> JointTrajectory:
+def chunk(value: Chunk, base_frame: str) -> bytes:
     frame = EEF_FRAME if value.encoding is ActionEncoding.EEF_DELTA else base_frame
-    message = JointTrajectory(header=header(value.stamp_ns, frame), joint_names=list(CHANNELS))
-    for time, row in zip(_step_times(value.step_seconds), value.rows.tolist(), strict=True):
-        message.points.append(JointTrajectoryPoint(positions=row, time_from_start=time))
-    return message
-
-
-@lru_cache(maxsize=4)
-def _step_times(step_seconds: float) -> list[Duration]:
-    ends_ns = (step * round(step_seconds * SECOND_NS) for step in range(1, CHUNK_STEPS + 1))
-    return [Duration(sec=ns // SECOND_NS, nanosec=ns % SECOND_NS) for ns in ends_ns]
+    step_ns = round(value.step_seconds * SECOND_NS)
+    return cdr.joint_trajectory(value.stamp_ns, frame, CHANNELS, value.rows.tolist(), step_ns)
 
 
 def read_chunk(message: JointTrajectory, base_frame: str) -> Chunk:
@@ -85,7 +73,9 @@ def read_chunk(message: JointTrajectory, base_frame: str) -> Chunk:
         raise BadChunk(f"the chunk's frame_id is neither {' nor '.join(encodings)}")
     if tuple(message.joint_names) != CHANNELS:
         raise BadChunk(f"the chunk's channels are not {', '.join(CHANNELS)}")
-    rows = checked_rows([point.positions for point in message.points])
+    if not message.points:
+        raise BadChunk("the chunk has no rows")
+    rows: Any = [point.positions for point in message.points]
     step_seconds = nanoseconds(message.points[0].time_from_start) / SECOND_NS
     stamp_ns = nanoseconds(message.header.stamp)
     return Chunk(stamp_ns, rows, encodings[message.header.frame_id], step_seconds)

@@ -1,7 +1,7 @@
 """Pairs the two images with the gripper's pose at their capture, and keeps the history."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -21,7 +21,7 @@ from zeta_ros.interface.observation import (
 )
 from zeta_ros.interface.pose import distance
 from zeta_ros.interface.representation import StateEncoding
-from zeta_ros.nodes import messages, topics
+from zeta_ros.nodes import cdr, messages, topics
 
 # An arm rests if it has moved less than this, in this time.
 _STILL_METRES, _STILL_RADIANS, _RECENT_NS = 1e-4, 5e-4, 8_000_000
@@ -38,7 +38,9 @@ class Observer:
         # Raw, and decoded only when more than the stamp has changed.
         self._infos: dict[str, bytes] = {}
         self._lenses: dict[str, tuple[bytes, Intrinsics]] = {}
-        self._views: dict[str, observation.Image] = {}
+        self._views: dict[str, Future[observation.Image]] = {}
+        # OpenCV frees the interpreter, so one image is cropped while the other is received.
+        self._croppers = ThreadPoolExecutor(len(CAMERAS))
         self._timeline = StateTimeline()
         self._history: StepHistory | None = None
         self.base_frame = ""
@@ -46,12 +48,12 @@ class Observer:
         # When the bridge asked for a chunk, until that is answered.
         self.due_ns: int | None = None
         for camera in CAMERAS:
-            topics.image(camera).subscribe(node, partial(self._on_image, camera))
+            topics.image(camera).listen(node, partial(self._on_image, camera))
             topics.camera_info(camera).subscribe(
                 node, partial(self._infos.__setitem__, camera), raw=True
             )
-        topics.EEF_STATE.subscribe(node, self._on_state)
-        topics.EXECUTED_STEP.subscribe(node, self._on_step)
+        topics.EEF_STATE.listen(node, self._on_state)
+        topics.EXECUTED_STEP.listen(node, self._on_step)
 
     @property
     def heard_ns(self) -> int:
@@ -66,7 +68,7 @@ class Observer:
         latest = self._timeline.latest
         if latest is None or min(*stamps.values(), latest.stamp_ns) < self.due_ns:
             return None
-        if self._timeline.at(stamps["wrist"]) is not None:
+        if self._timeline.covers(stamps["wrist"]):
             return stamps["wrist"]
         # An image can overtake the next state, which for an arm at rest is not worth waiting for.
         recent = 0 < stamps["wrist"] - latest.stamp_ns < _RECENT_NS
@@ -87,20 +89,23 @@ class Observer:
         if camera not in self._images or camera not in self._infos:
             raise ZetaError(f"The {camera} camera has sent no image with intrinsics.")
         if camera not in self._views:
-            lens = self._lens(camera)
-            pixels = messages.read_image(self._images[camera])
-            self._views[camera] = policy_image(camera, pixels, lens)
-        return self._views[camera]
+            self._begin_view(camera)
+        return self._views[camera].result()
 
-    def _lens(self, camera: str) -> Intrinsics:
-        data = self._infos[camera]
-        if self._lenses.get(camera, (b"",))[0] != data[messages.STAMP_END :]:
+    def _begin_view(self, camera: str) -> None:
+        image, info = self._images[camera], self._infos[camera]
+        self._views[camera] = self._croppers.submit(
+            lambda: policy_image(camera, messages.read_image(image), self._lens(camera, info))
+        )
+
+    def _lens(self, camera: str, data: bytes) -> Intrinsics:
+        if self._lenses.get(camera, (b"",))[0] != data[cdr.STAMP_END :]:
             lens = messages.read_camera_info(deserialize_message(data, CameraInfo))
-            self._lenses[camera] = data[messages.STAMP_END :], lens
+            self._lenses[camera] = data[cdr.STAMP_END :], lens
         return self._lenses[camera][1]
 
     def _rests(self, latest: EefState) -> bool:
-        earlier = self._timeline.at(latest.stamp_ns - _RECENT_NS)
+        earlier = self._timeline.until(latest.stamp_ns - _RECENT_NS)
         if earlier is None:
             return False
         metres, radians = distance(earlier.pose, latest.pose)
@@ -109,10 +114,8 @@ class Observer:
     def _on_image(self, camera: str, message: Image) -> None:
         self._images[camera] = message
         self._views.pop(camera, None)
-        if self.due_ns is not None and _stamp(message) >= self.due_ns:
-            # While the other image is on its way. A problem is reported when the view is taken.
-            with suppress(ZetaError):
-                self.view(camera)
+        if self.due_ns is not None and _stamp(message) >= self.due_ns and camera in self._infos:
+            self._begin_view(camera)
         self._on_frame(camera)
         self._on_news()
 

@@ -8,7 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from rclpy.publisher import Publisher
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
@@ -16,15 +16,21 @@ from std_msgs.msg import Header, String
 from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory
 
+from zeta_ros.nodes import cdr
+
 
 @dataclass(frozen=True)
 class Topic:
-    """All are reliable. A latched topic gives its last message to a late subscriber."""
+    """All are published reliably. A latched topic gives its last message to a late subscriber.
+
+    A fleeting topic's next message comes sooner than a lost one could, so we ask for none again.
+    """
 
     name: str
     kind: type
     depth: int = 10
     latched: bool = False
+    fleeting: bool = False
 
     @property
     def qos(self) -> QoSProfile:
@@ -37,11 +43,18 @@ class Topic:
     def subscribe(
         self, node: Node, callback: Callable[[Any], None], **options: Any
     ) -> Subscription:
-        return node.create_subscription(self.kind, self.name, callback, self.qos, **options)
+        qos = self.qos
+        if self.fleeting:
+            qos.reliability = ReliabilityPolicy.BEST_EFFORT
+        return node.create_subscription(self.kind, self.name, callback, qos, **options)
+
+    def listen(self, node: Node, callback: Callable[[Any], None]) -> Subscription:
+        """`subscribe`, but for quick read-only views of the messages."""
+        return self.subscribe(node, lambda data: callback(cdr.read(data, self.kind)), raw=True)
 
 
 # Only the newest counts: working off a backlog would make the arm rush.
-ROBOT_STATES = Topic("robot/joint_states", JointState, depth=1)
+ROBOT_STATES = Topic("robot/joint_states", JointState, depth=1, fleeting=True)
 ROBOT_COMMANDS = Topic("robot/joint_commands", JointState, depth=1)
 ROBOT_FAULT = Topic("robot/fault", DiagnosticStatus, depth=1, latched=True)
 
@@ -50,7 +63,7 @@ EEF_STATE = Topic("eef_state", JointState, depth=100)
 EXECUTED_STEP = Topic("executed_step", JointState, depth=100)
 BRIDGE_STATE = Topic("bridge/state", DiagnosticStatus, depth=1, latched=True)
 HALT = Topic("halt", DiagnosticStatus)
-HEARTBEAT = Topic("heartbeat", Header)
+HEARTBEAT = Topic("heartbeat", Header, fleeting=True)
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray)
 
 CALIBRATION_STATE = Topic("calibration/state", DiagnosticStatus, depth=1, latched=True)

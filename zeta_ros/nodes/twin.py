@@ -76,9 +76,9 @@ class TwinNode(ZetaNode):
         self.add_on_set_parameters_callback(self._bump)
         for chore in Chore:
             add_trigger(self, f"~/{chore}", partial(self._do, chore))
-        topics.ROBOT_COMMANDS.subscribe(self, self._on_command)
+        topics.ROBOT_COMMANDS.listen(self, self._on_command)
         if self._lockstep:
-            topics.EXECUTED_STEP.subscribe(self, self._on_step)
+            topics.EXECUTED_STEP.listen(self, self._on_step)
             self.every(_REPEAT_SECONDS, self._repeat)
         else:
             self.every(_TICK_SECONDS, self._keep_time)

@@ -36,7 +36,7 @@ def unpack(data: bytes) -> dict[str, Any]:
 
 
 def _from_numpy(array: np.ndarray) -> dict[bytes, Any]:
-    data, dtype = array.tobytes(), array.dtype.str
+    data, dtype = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, array.dtype.str
     return {b"__ndarray__": True, b"data": data, b"dtype": dtype, b"shape": array.shape}
 
 

@@ -1,0 +1,158 @@
+"""The bytes of the three messages that lie between a camera frame and a joint command.
+
+rclpy builds a checked Python object for every field, and copies an image three times. That costs
+more than the control step itself. These readers give views with the messages' own attribute
+names, and the tests hold them and the writers to rclpy.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from struct import Struct, pack, unpack_from
+from typing import Any, NamedTuple
+
+from rclpy.serialization import deserialize_message
+from sensor_msgs import msg as sensor_msgs
+from trajectory_msgs import msg as trajectory_msgs
+
+from zeta_ros.interface.observation import SECOND_NS
+
+# A message begins with four bytes on its format. Values are aligned from there.
+_LITTLE_ENDIAN, _START = b"\0\1\0\0", 4
+_COUNT, _TIME = Struct("<I"), Struct("<iI")
+STAMP_END = _START + _TIME.size
+
+
+class Time(NamedTuple):
+    sec: int
+    nanosec: int
+
+
+class Header(NamedTuple):
+    stamp: Time
+    frame_id: str
+
+
+class JointState(NamedTuple):
+    header: Header
+    name: tuple[str, ...]
+    position: tuple[float, ...]
+
+
+class JointTrajectoryPoint(NamedTuple):
+    positions: tuple[float, ...]
+    time_from_start: Time
+
+
+class JointTrajectory(NamedTuple):
+    header: Header
+    joint_names: tuple[str, ...]
+    points: list[JointTrajectoryPoint]
+
+
+class Image(NamedTuple):
+    header: Header
+    height: int
+    width: int
+    encoding: str
+    data: memoryview
+
+
+def read(data: bytes, kind: type) -> Any:
+    if data[:2] != _LITTLE_ENDIAN[:2] or kind not in _READERS:
+        return deserialize_message(data, kind)
+    return _READERS[kind](_Reader(data))
+
+
+def joint_state(
+    stamp_ns: int, frame: str, names: tuple[str, ...], position: Sequence[float]
+) -> bytes:
+    data = _opening(stamp_ns, frame, names)
+    _add_doubles(data, position)
+    return bytes(data + bytes(2 * _COUNT.size))  # no velocity or effort
+
+
+def joint_trajectory(
+    stamp_ns: int, frame: str, names: tuple[str, ...], rows: Sequence[Sequence[float]], step_ns: int
+) -> bytes:
+    data = _opening(stamp_ns, frame, names) + _COUNT.pack(len(rows))
+    for step, row in enumerate(rows, 1):
+        _add_doubles(data, row)
+        data += pack("<12xiI", *divmod(step * step_ns, SECOND_NS))
+    return bytes(data)
+
+
+def _opening(stamp_ns: int, frame: str, names: tuple[str, ...]) -> bytearray:
+    stamp = _TIME.pack(*divmod(stamp_ns, SECOND_NS))
+    return bytearray(_LITTLE_ENDIAN + stamp + _labels(frame, names))
+
+
+@lru_cache(maxsize=64)
+def _labels(frame: str, names: tuple[str, ...]) -> bytes:
+    return b"".join((_text(frame), _COUNT.pack(len(names)), *map(_text, names)))
+
+
+def _text(text: str) -> bytes:
+    ended = text.encode() + b"\0"
+    return _COUNT.pack(len(ended)) + ended + bytes(-len(ended) % _COUNT.size)
+
+
+def _add_doubles(data: bytearray, values: Sequence[float]) -> None:
+    padding = -len(data) % 8 if values else 0
+    data += pack(f"<I{padding}x{len(values)}d", len(values), *values)
+
+
+class _Reader:
+    def __init__(self, data: bytes) -> None:
+        self._data, self._at = data, _START
+
+    def joint_state(self) -> JointState:
+        return JointState(self._header(), self._texts(), self._doubles())
+
+    def joint_trajectory(self) -> JointTrajectory:
+        header, names = self._header(), self._texts()
+        return JointTrajectory(header, names, [self._point() for _ in range(self._count())])
+
+    def image(self) -> Image:
+        header, height, width = self._header(), self._count(), self._count()
+        encoding = self._text()
+        self._at += 1  # is_bigendian
+        _step, length = self._count(), self._count()
+        pixels = memoryview(self._data)[self._at : self._at + length]
+        return Image(header, height, width, encoding, pixels)
+
+    def _point(self) -> JointTrajectoryPoint:
+        positions, *_ = self._doubles(), self._doubles(), self._doubles(), self._doubles()
+        return JointTrajectoryPoint(positions, self._time())
+
+    def _header(self) -> Header:
+        return Header(self._time(), self._text())
+
+    def _time(self) -> Time:
+        self._at += _TIME.size
+        return Time(*_TIME.unpack_from(self._data, self._at - _TIME.size))
+
+    def _count(self) -> int:
+        self._at = at = self._at + -self._at % _COUNT.size + _COUNT.size
+        return _COUNT.unpack_from(self._data, at - _COUNT.size)[0]
+
+    def _text(self) -> str:
+        length = self._count()
+        self._at = end = self._at + length
+        return self._data[end - length : end - 1].decode(errors="replace")
+
+    def _texts(self) -> tuple[str, ...]:
+        return tuple([self._text() for _ in range(self._count())])
+
+    def _doubles(self) -> tuple[float, ...]:
+        if not (count := self._count()):
+            return ()
+        start = self._at + (_START - self._at) % 8
+        self._at = start + 8 * count
+        return unpack_from(f"<{count}d", self._data, start)
+
+
+_READERS: dict[type, Callable[[_Reader], Any]] = {
+    sensor_msgs.JointState: _Reader.joint_state,
+    sensor_msgs.Image: _Reader.image,
+    trajectory_msgs.JointTrajectory: _Reader.joint_trajectory,
+}
