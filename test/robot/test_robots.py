@@ -11,7 +11,7 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.interface.pose import distance, from_quaternion, inverse
 from zeta_ros.robot.description import load_robot
 from zeta_ros.robot.embodiment import embodiment_names, load_embodiment, simulated_only_names
-from zeta_ros.robot.kinematics import Kinematics
+from zeta_ros.robot.kinematics import Kinematics, placement
 from zeta_ros.robot.rig import load_rig
 
 FLANGES = json.loads((Path(__file__).parents[1] / "data/flange_poses.json").read_text())
@@ -75,7 +75,9 @@ def test_inverse_kinematics_undoes_forward_kinematics(name):
     posture = kinematics.robot.posture
     for _ in range(30):
         target = kinematics.pose(posture + generator.uniform(-0.1, 0.1, len(posture)))
-        metres, radians = distance(kinematics.pose(kinematics.solve(target, posture)), target)
+        metres, radians = distance(
+            kinematics.pose(kinematics.solve(placement(target), posture)), target
+        )
         assert metres < 2e-4
         assert radians < 2e-3
 

@@ -18,7 +18,6 @@ from zeta_ros.control.planner import Planner
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.task import Task, facing, load_task
 from zeta_ros.interface.pose import Pose, from_euler
-from zeta_ros.robot.kinematics import Kinematics
 
 # The gripper must come this low beside each object, in metres.
 _APPROACH_HEIGHT = 0.12
@@ -40,7 +39,7 @@ def examine_calibration(site: Site, task: Task) -> str:
 
 def examine_reach(site: Site, task: Task) -> str:
     base_T_task = site.records.in_use()[1].solution.base_T_task.pose
-    planner = Planner(Kinematics(site.robot), site.limits, base_T_task)
+    planner = Planner(site.robot, site.limits, base_T_task)
     remedy = "Move the robot's base and calibrate again, or correct `limits` in the rig file."
     start = planner.kinematics.reach(base_T_task @ task.start_pose.pose)
     if start is None:

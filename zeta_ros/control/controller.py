@@ -62,7 +62,7 @@ class Controller:
     def set_task_frame(self, base_T_task: Pose) -> None:
         if self.status.phase is not Phase.IDLE:
             raise ZetaError("The task frame cannot change while the arm is in use.")
-        self._planner = Planner(self.kinematics, self.limits, base_T_task)
+        self._planner = Planner(self.kinematics.robot, self.limits, base_T_task)
 
     def ready(self, planner: Planner | None = None) -> tuple[Planner, Measurement]:
         """What a motion is planned with, or the reason why none may start."""
@@ -112,7 +112,7 @@ class Controller:
         if stamp_ns < self._due_ns:
             raise ZetaError("it was observed before this step, or in an earlier trial")
         age_ns = self._servo.measured.stamp_ns - stamp_ns
-        if self.timeline.at(stamp_ns) is None or age_ns > self._pace.max_age * SECOND_NS:
+        if not self.timeline.covers(stamp_ns) or age_ns > self._pace.max_age * SECOND_NS:
             raise ZetaError(f"its observation is {age_ns / SECOND_NS:.3f} s old")
 
     def accept(self, chunk: Chunk) -> None:

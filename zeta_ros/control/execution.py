@@ -25,7 +25,7 @@ def rows_of(chunk: Chunk, start: Pose, skip: int = 0) -> list[Row]:
     """What the skipped rows told the gripper still holds for the rest."""
     rows, opening = [], None
     targets = chunk.encoding.to_targets(start, chunk.rows)
-    for target, value in zip(targets, chunk.rows[:, 6], strict=True):
+    for target, value in zip(targets, chunk.rows[:, 6].tolist(), strict=True):
         opening = _OPENINGS.get(GripperCommand.quantise(value), opening)
         rows.append(Row(target, opening))
     return rows[skip:]
@@ -94,13 +94,13 @@ class Execution:
         """Takes on the rows up to the next change of the gripper, and keeps the rest for later."""
         # A trial begins with the gripper open.
         commanded = 1.0 if self._servo.opening is None else self._servo.opening
-        steps, q, opening = [], lead.q, None
+        targets, opening = [], None
         for row in rows:
-            steps.append(self._planner.toward(q, row.target))
-            q = (steps[-1].waypoints or [q])[-1]
+            targets.append(row.target)
             if row.opening not in (None, commanded):
                 opening = row.opening
                 break
+        steps = self._planner.through(lead.q, targets)
         self._leg = self._planner.leg(lead, steps, self._step_seconds, self._limits)
         self._rows, self._opening = rows[len(steps) :], opening
         return self._leg

@@ -1,7 +1,9 @@
 """Where a robot may be: off the table, in the workspace, out of keep-out boxes and of itself."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from itertools import product
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from zeta_ros.interface.observation import EEF_FRAME
 from zeta_ros.interface.pose import Array, Pose, inverse, quaternion
 from zeta_ros.robot.description import Robot
-from zeta_ros.robot.kinematics import body_pose
+from zeta_ros.robot.kinematics import Kinematics, Placement, body_pose, strides
 from zeta_ros.robot.limits import SafetyLimits
 
 # Planned waypoints keep this far from everything, in metres, so the curve between them clears it.
@@ -31,8 +33,18 @@ class Limit(StrEnum):
 
 
 OBSTACLES = (Limit.TABLE, Limit.WORKSPACE, Limit.KEEP_OUT, Limit.SELF_COLLISION)
-_CLEAR = np.full(len(OBSTACLES), MARGIN)
-_CLEAR.flags.writeable = False
+_CLEAR: Sequence[float] = (MARGIN,) * len(OBSTACLES)
+
+Sensed = tuple[Placement, Sequence[float], float]
+
+
+class Survey(NamedTuple):
+    """The clearances and the gap at each of some points, and the gripper's way to the next."""
+
+    room: Array
+    gaps: Array
+    metres: Array
+    radians: Array
 
 
 class Guard:
@@ -48,52 +60,60 @@ class Guard:
         _add_obstacles(task, limits)
         self._model = model = spec.compile()
         self._data = _at(model, robot, robot.posture)
-        self._q = self._data.qpos[: len(robot.arm_joints)]
-        self._latest = b"", _CLEAR
+        self.kinematics = Kinematics(robot, self._data)
+        self._latest: Sensed = (), _CLEAR, NEAR
 
-        wrist = model.jnt_bodyid[len(self._q) - 2]
+        wrist = model.jnt_bodyid[len(robot.arm_joints) - 2]
         in_task = model.geom_bodyid == model.nbody - 1
         solid = (model.geom_contype > 0) & ~in_task
         model.geom_contype[solid & (model.body_weldid[model.geom_bodyid] >= wrist)] |= _TOOL
         model.body_contype[model.body_weldid >= wrist] |= _TOOL
-        self._kinds = np.zeros(model.ngeom, int)
+        self._kinds = list[int]()
         for geom in range(model.ngeom):
             kind = model.geom(geom).name.split()[0] if in_task[geom] else Limit.SELF_COLLISION
-            self._kinds[geom] = OBSTACLES.index(Limit(kind))
+            self._kinds.append(OBSTACLES.index(Limit(kind)))
         self._corners = self._tool_corners(solid)
 
     def clearance(self, q: Array) -> Array:
         """The distance to each kind of `OBSTACLES`, up to `MARGIN`; negative inside."""
-        self._q[:] = q
-        key, data = self._q.tobytes(), self._data
-        if key != self._latest[0]:  # A step begins where the one before it was last checked.
-            mujoco.mj_kinematics(self._model, data)
+        return np.array(self.sense(q)[1])
+
+    def sense(self, q: Array) -> Sensed:
+        """Where the gripper is, `clearance`, and the least distance of all, up to `NEAR`."""
+        where, data = self.kinematics.place(q), self._data
+        # A step begins where the one before it was last checked.
+        if where is not self._latest[0]:
             mujoco.mj_collision(self._model, data)
-            room = _CLEAR
+            room, gap = _CLEAR, NEAR
             if data.ncon:
-                room, contacts = room.copy(), data.contact
-                np.minimum.at(room, self._kinds[contacts.geom].min(axis=1), contacts.dist)
-            self._latest = key, room
-        return self._latest[1]
+                contacts, room = data.contact, list(room)
+                for pair, metres in zip(
+                    contacts.geom.tolist(), contacts.dist.tolist(), strict=True
+                ):
+                    kind = min(self._kinds[pair[0]], self._kinds[pair[1]])
+                    room[kind], gap = min(room[kind], metres), min(gap, metres)
+            self._latest = where, room, gap
+        return self._latest
 
-    def gap(self, q: Array) -> float:
-        """The distance to the nearest obstacle, up to `NEAR`."""
-        self.clearance(q)
-        return min((NEAR, *self._data.contact.dist.tolist()))
+    def survey(self, points: Array) -> Survey:
+        placements, room, gaps = zip(*map(self.sense, points), strict=True)
+        return Survey(np.array(room), np.array(gaps), *strides(placements))
 
-    def confine(self, base_T_eef: Pose) -> tuple[Pose, Limit | None]:
-        """Shifts a target until the whole gripper is inside, so that it slides along a limit."""
-        task_T_eef = self._task_T_base.dot(base_T_eef)
-        points = task_T_eef[:3].dot(self._corners)
+    def confine(self, targets: Sequence[Pose]) -> list[tuple[Pose, Limit | None]]:
+        """Shifts each target until the whole gripper is inside, so that it slides along a limit."""
+        task_T_eefs = self._task_T_base @ np.array(targets)
+        points = task_T_eefs[:, :3] @ self._corners
         room = 1.2 * MARGIN
-        below, above = self._lower - points.min(axis=1), points.max(axis=1) - self._upper
-        if max(*below.tolist(), *above.tolist()) <= -room:
-            return base_T_eef, None
+        below, above = self._lower - points.min(axis=2), points.max(axis=2) - self._upper
         push = np.maximum(below + room, 0)
-        shift = push - np.maximum(above + room + push, 0)
-        task_T_eef[:3, 3] += shift
-        on_table = shift[2] > 0 and self._lower[2] == 0
-        return self._base_T_task @ task_T_eef, Limit.TABLE if on_table else Limit.WORKSPACE
+        shifts = push - np.maximum(above + room + push, 0)
+        confined: list[tuple[Pose, Limit | None]] = [(target, None) for target in targets]
+        for index in np.flatnonzero(np.maximum(below, above).max(axis=1) > -room):
+            task_T_eefs[index, :3, 3] += shifts[index]
+            on_table = shifts[index, 2] > 0 and self._lower[2] == 0
+            limit = Limit.TABLE if on_table else Limit.WORKSPACE
+            confined[index] = self._base_T_task @ task_T_eefs[index], limit
+        return confined
 
     def _tool_corners(self, solid: Array) -> Array:
         """The corners of the open gripper's shapes in `eef`, as homogeneous columns."""

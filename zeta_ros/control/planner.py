@@ -1,15 +1,17 @@
 """Targets of the gripper -> waypoints of the joints -> a trajectory that breaks no limit."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from zeta_ros.control.guard import MARGIN, NEAR, OBSTACLES, Guard, Limit
+from zeta_ros.control.guard import MARGIN, NEAR, OBSTACLES, Guard, Limit, Survey
 from zeta_ros.control.trajectory import CannotJoin, Lead, Trajectory
-from zeta_ros.interface.pose import Array, Pose, distance, interpolate
-from zeta_ros.robot.kinematics import JOINT_MARGIN, LEVER, Kinematics
+from zeta_ros.interface.pose import Array, Pose, interpolate
+from zeta_ros.robot.description import Robot
+from zeta_ros.robot.kinematics import JOINT_MARGIN, LEVER, Placement, placement
 from zeta_ros.robot.limits import SafetyLimits
 
 # The most that lies between two waypoints: metres, radians of the gripper, radians of a joint.
@@ -46,47 +48,28 @@ class Leg:
 
 
 class Planner:
-    def __init__(self, kinematics: Kinematics, limits: SafetyLimits, base_T_task: Pose) -> None:
-        self.kinematics, self.base_T_task = kinematics, base_T_task
-        self.guard = Guard(kinematics.robot, limits, base_T_task)
+    def __init__(self, robot: Robot, limits: SafetyLimits, base_T_task: Pose) -> None:
+        self.guard, self.base_T_task = Guard(robot, limits, base_T_task), base_T_task
+        self.kinematics = self.guard.kinematics
 
     def toward(self, q: Array, target: Pose) -> Step:
-        """Along a straight line, as far as the limits allow."""
-        target, confined = self.guard.confine(target)
-        step = Step([], {confined} if confined else set())
-        pose, room = self.kinematics.pose(q), self.guard.clearance(q)
-        (metres, radians), fineness = distance(pose, target), 1
-        for _ in range(_MAX_STRIDES):
-            error = math.hypot(metres, LEVER * radians)
-            if error < _ARRIVED:
-                break
-            share = 1 / math.ceil(max(metres / _STRIDE, radians / _TURN)) / fineness
-            goal = interpolate(pose, target, share) if share < 1 else target
-            q_next = self.kinematics.solve(goal, q, _JOINT_STRIDE)
-            reached = self.kinematics.pose(q_next)
-            left = distance(reached, target)
-            if error - math.hypot(left[0], LEVER * left[1]) < 0.1 * error * share:
-                # A short way can ask more than a stride of a joint. Toward a target beyond reach,
-                # finer strides would only straighten the elbow until it could not bend back.
-                if fineness == _FINEST or not self._within_reach(q, target):
-                    break
-                fineness *= 2
-                continue
-            pose, (metres, radians) = reached, left
-            room, before = self.guard.clearance(q_next), room
-            if obstacle := _approached(room, before):
-                step.limits.add(obstacle)
-                return step
-            step.waypoints.append(q := q_next)
-        if error > _MISSED:
-            step.limits.add(Limit.REACH)
-        return step
+        return self.through(q, [target])[0]
+
+    def through(self, q: Array, targets: Sequence[Pose]) -> list[Step]:
+        """Along a straight line to each target in turn, as far as the limits allow."""
+        steps = []
+        for target, confined in self.guard.confine(targets):
+            steps.append(step := self._line(q, target))
+            if confined:
+                step.limits.add(confined)
+            q = (step.waypoints or [q])[-1]
+        return steps
 
     def joint_line(self, q: Array, goal: Array) -> Step:
         """Along a straight line in joint space, as far as the limits allow."""
-        step, room = Step([]), self.guard.clearance(q)
+        step, room = Step([]), self.guard.sense(q)[1]
         for point in np.linspace(q, goal, math.ceil(np.abs(goal - q).max() / 0.03) + 1)[1:]:
-            room, before = self.guard.clearance(point), room
+            room, before = self.guard.sense(point)[1], room
             if obstacle := _approached(room, before):
                 step.limits.add(obstacle)
                 break
@@ -104,12 +87,12 @@ class Planner:
             knots = np.arange(len(trajectory.times))
             checks = np.arange(_CHECKS_PER_STRIDE * knots[-1] + 1) / _CHECKS_PER_STRIDE
             times = np.interp(checks, knots, trajectory.times)
-            samples = trajectory.sample(times)
-            inside = np.array([self.guard.clearance(sample) for sample in samples]) < allowed
+            curve = self.guard.survey(trajectory.sample(times))
+            inside = curve.room < allowed
             if lead.moving:
                 # A turn at speed swings wide, where waypoints keep no joint within its limits.
                 swing = trajectory.sample(np.linspace(times[0], trajectory.times[1], 16))
-                clear = all((self.guard.clearance(q) >= allowed).all() for q in swing)
+                clear = (self.guard.survey(swing).room >= allowed).all()
                 room = np.minimum(swing - robot.lower, robot.upper - swing).min()
                 if inside.any() or not clear or room < JOINT_MARGIN / 2:
                     raise CannotJoin
@@ -119,7 +102,7 @@ class Planner:
             keep = max(min(keep, checks[check]) - 1, 0)
             steps = _cut(steps, int(keep), OBSTACLES[obstacle])
         # Between checks the gripper is up to a tenth faster than its mean.
-        excess = 1.1 * (self._least_seconds(samples, limits) / (times[1:] - times[:-1])).max()
+        excess = 1.1 * (_least_seconds(curve, limits) / (times[1:] - times[:-1])).max()
         if excess > 1:
             trajectory.slow_down(1.02 * float(excess))
         points = list(accumulate(len(step.waypoints) for step in steps))
@@ -129,9 +112,35 @@ class Planner:
                 step.limits.add(Limit.SPEED)
         return Leg(trajectory, steps, points)
 
-    def _within_reach(self, q: Array, target: Pose) -> bool:
-        metres, radians = distance(self.kinematics.pose(self.kinematics.solve(target, q)), target)
-        return math.hypot(metres, LEVER * radians) < _MISSED
+    def _line(self, q: Array, target: Pose) -> Step:
+        kinematics, end, step = self.kinematics, placement(target), Step([])
+        room, way, fineness = self.guard.sense(q)[1], kinematics.error(end, q), 1
+        for _ in range(_MAX_STRIDES):
+            if (error := math.hypot(*way)) < _ARRIVED:
+                break
+            metres, radians = math.hypot(*way[:3]), math.hypot(*way[3:]) / LEVER
+            share = 1 / math.ceil(max(metres / _STRIDE, radians / _TURN)) / fineness
+            goal = placement(interpolate(kinematics.pose(q), target, share)) if share < 1 else end
+            q_next = kinematics.solve(goal, q, _JOINT_STRIDE)
+            left = kinematics.error(end, q_next)
+            if error - math.hypot(*left) < 0.1 * error * share:
+                # A short way can ask more than a stride of a joint. Toward a target beyond reach,
+                # finer strides would only straighten the elbow until it could not bend back.
+                if fineness == _FINEST or not self._within_reach(q, end):
+                    break
+                fineness *= 2
+                continue
+            way, room, before = left, self.guard.sense(q_next)[1], room
+            if obstacle := _approached(room, before):
+                step.limits.add(obstacle)
+                return step
+            step.waypoints.append(q := q_next)
+        if error > _MISSED:
+            step.limits.add(Limit.REACH)
+        return step
+
+    def _within_reach(self, q: Array, goal: Placement) -> bool:
+        return math.hypot(*self.kinematics.error(goal, self.kinematics.solve(goal, q))) < _MISSED
 
     def _timed(
         self, lead: Lead, steps: list[Step], nominal: float, limits: SafetyLimits
@@ -146,25 +155,25 @@ class Planner:
             points.extend(step.waypoints)
         # In motion there is no slowing down afterwards, so a join leaves more room.
         room, path = 1.5 if lead.moving else 1.15, np.array(points)
-        least = np.maximum(seconds, room * self._least_seconds(path, limits))
-        least = np.maximum(least, self._cautious_seconds(path))
+        survey = self.guard.survey(path)
+        least = np.maximum(seconds, room * _least_seconds(survey, limits))
+        least = np.maximum(least, self._cautious_seconds(path, survey.gaps))
         return Trajectory(self.kinematics.robot, limits.joint_speed_share, lead, path[1:], least)
 
-    def _cautious_seconds(self, points: Array) -> Array:
+    def _cautious_seconds(self, points: Array, gaps: Array) -> Array:
         """So slow near an obstacle that the corner which the arm cuts is smaller than the gap."""
-        gaps = np.array([self.guard.gap(q) for q in points])
         gaps = np.minimum(gaps[:-1], gaps[1:])
         lags = np.maximum(gaps, _CHECKED_CLEARANCE)[:, None] / _CUT_PER_LAG
         speeds = np.sqrt(2 * self.kinematics.robot.acceleration * lags)
         return (np.abs(points[1:] - points[:-1]) / speeds).max(axis=1) * (gaps < NEAR)
 
-    def _least_seconds(self, points: Array, limits: SafetyLimits) -> Array:
-        metres, radians = self.kinematics.strides(points)
-        return np.maximum(metres / limits.speed, radians / limits.turn_speed)
+
+def _least_seconds(way: Survey, limits: SafetyLimits) -> Array:
+    return np.maximum(way.metres / limits.speed, way.radians / limits.turn_speed)
 
 
-def _approached(room: Array, before: Array) -> Limit | None:
-    for obstacle, now, then in zip(OBSTACLES, room.tolist(), before.tolist(), strict=True):
+def _approached(room: Sequence[float], before: Sequence[float]) -> Limit | None:
+    for obstacle, now, then in zip(OBSTACLES, room, before, strict=True):
         if now < min(then, 0.8 * MARGIN) - 1e-6:
             return obstacle
     return None

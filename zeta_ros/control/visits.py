@@ -14,7 +14,7 @@ def provisional_planner(controller: Controller, base_T_task: Pose) -> Planner:
     x, y, z = limits.workspace.lower
     workspace = limits.workspace.model_copy(update={"lower": (x, y, max(z, CLEARANCE))})
     raised = limits.model_copy(update={"workspace": workspace})
-    return Planner(controller.kinematics, raised, base_T_task)
+    return Planner(controller.kinematics.robot, raised, base_T_task)
 
 
 def visit(controller: Controller, planner: Planner, base_T_eef: Pose) -> bool:

@@ -1,6 +1,7 @@
 """Forward and inverse kinematics of the frame `eef`, in the robot's base frame."""
 
 import math
+from collections.abc import Sequence
 
 import mujoco
 import numpy as np
@@ -20,6 +21,9 @@ _SLOWING_ZONE = 0.4
 _LEAST_GAIN = 0.005
 _IDENTITY = np.eye(4)
 
+# A pose as its position and quaternion (w first), which cost less to compare than matrices.
+Placement = tuple[float, ...]
+
 
 def body_pose(data: mujoco.MjData, body: int) -> Pose:
     pose = _IDENTITY.copy()
@@ -28,16 +32,34 @@ def body_pose(data: mujoco.MjData, body: int) -> Pose:
     return pose
 
 
-class Kinematics:
-    """Control calls this thousands of times a second, so it keeps its views of MuJoCo's arrays."""
+def placement(pose: Pose) -> Placement:
+    x, y, z, w = quaternion(pose)
+    return *pose[:3, 3].tolist(), w, x, y, z
 
-    def __init__(self, robot: Robot) -> None:
+
+def strides(placements: Sequence[Placement]) -> tuple[Array, Array]:
+    """How far the gripper moves from each of `Kinematics.place` to the next: metres, radians."""
+    values = np.array(placements)
+    # MuJoCo's quaternions follow the joints without a change of sign.
+    squares = (values[1:] - values[:-1]) ** 2
+    metres, chords = np.sqrt(np.add.reduceat(squares, (0, 3), axis=1)).T
+    return metres, 4 * np.arcsin(np.minimum(chords / 2, 1))
+
+
+class Kinematics:
+    """Control calls this thousands of times a second, so it keeps its views of MuJoCo's arrays.
+
+    `data` may be that of a scene around the robot, which then follows every call.
+    """
+
+    def __init__(self, robot: Robot, data: mujoco.MjData | None = None) -> None:
         self.robot = robot
         self.lower, self.upper = robot.lower + JOINT_MARGIN, robot.upper - JOINT_MARGIN
-        self._model = model = robot.spec().compile()
-        self._data = data = mujoco.MjData(model)
+        self._data = data = data or mujoco.MjData(robot.spec().compile())
+        self._model = model = data.model
         self._eef = eef = model.body(EEF_FRAME).id
-        self._q, self._placed = data.qpos[: len(robot.arm_joints)], b""
+        self._q = data.qpos[: len(robot.arm_joints)]
+        self._placed: tuple[bytes, Placement] = b"", ()
         self._position, self._wxyz = data.xpos[eef], data.xquat[eef]
         self._rotation = data.xmat[eef].reshape(3, 3)
         rows = np.zeros((6, model.nv))
@@ -45,27 +67,35 @@ class Kinematics:
         self._system = np.zeros((6, 6))
         self._diagonal = self._system.reshape(-1)[::7]
 
+    def place(self, q: Array) -> Placement:
+        self._q[:] = q
+        if (key := self._q.tobytes()) != self._placed[0]:
+            mujoco.mj_kinematics(self._model, self._data)
+            self._placed = key, (*self._position.tolist(), *self._wxyz.tolist())
+        return self._placed[1]
+
     def pose(self, q: Array, link: str | None = None) -> Pose:
-        self._place(q)
+        self.place(q)
         if link is not None:
             return body_pose(self._data, self._model.body(link).id)
         pose = _IDENTITY.copy()
         pose[:3, :3], pose[:3, 3] = self._rotation, self._position
         return pose
 
-    def strides(self, points: Array) -> tuple[Array, Array]:
-        """How far the gripper moves from each point to the next: metres, radians."""
-        positions, turns = np.empty((len(points), 3)), np.empty((len(points), 4))
-        for index, q in enumerate(points):
-            self._place(q)
-            positions[index], turns[index] = self._position, self._wxyz
-        # MuJoCo's quaternions follow the joints without a change of sign.
-        moves, chords = positions[1:] - positions[:-1], turns[1:] - turns[:-1]
-        half_chords = np.minimum(np.sqrt((chords * chords).sum(axis=1)) / 2, 1)
-        return np.sqrt((moves * moves).sum(axis=1)), 4 * np.arcsin(half_chords)
+    def error(self, goal: Placement, q: Array) -> tuple[float, ...]:
+        """The way to the goal, and then the turn to it times `LEVER`."""
+        gx, gy, gz, aw, ax, ay, az = goal
+        px, py, pz, bw, bx, by, bz = self.place(q)
+        x = ax * bw - aw * bx - ay * bz + az * by
+        y = ay * bw - aw * by - az * bx + ax * bz
+        z = az * bw - aw * bz - ax * by + ay * bx
+        w = aw * bw + ax * bx + ay * by + az * bz
+        sine = math.hypot(x, y, z)
+        scale = math.copysign(2 * LEVER * math.atan2(sine, abs(w)) / (sine or 1), w)
+        return gx - px, gy - py, gz - pz, x * scale, y * scale, z * scale
 
-    def solve(self, target: Pose, start: Array, max_change: float = math.inf) -> Array:
-        """The joints near `start` that come closest to the target, within the joint limits.
+    def solve(self, goal: Placement, start: Array, max_change: float = math.inf) -> Array:
+        """The joints near `start` that come closest to the goal, within the joint limits.
 
         Damped least squares. The damping grows with the error, which keeps steps bounded at
         singularities and beyond reach.
@@ -73,12 +103,11 @@ class Kinematics:
         # An arm that was left inside the margin may stay there, but goes no further in.
         lower, upper = np.minimum(self.lower, start), np.maximum(self.upper, start)
         least, most = np.maximum(lower, start - max_change), np.minimum(upper, start + max_change)
-        goal = *target[:3, 3].tolist(), *quaternion(target)
         q, best, best_size = start, start, math.inf
         for _ in range(12):
-            error = self._error(goal, q)
+            error = self.error(goal, q)
             size = math.hypot(*error)
-            if best_size - size < _LEAST_GAIN * largest(q - best):
+            if q is not best and best_size - size < _LEAST_GAIN * largest(q - best):
                 break
             best, best_size, stalled = q, size, size > 0.97 * best_size
             if size < _SOLVED or stalled:
@@ -98,28 +127,9 @@ class Kinematics:
         """The joints for a pose, on the branch of the arm's usual posture; None if out of reach."""
         q = self.robot.posture
         for waypoint in [*subdivide(self.pose(q), target, 0.03, 0.15), target, target]:
-            q = self.solve(waypoint, q)
+            q = self.solve(placement(waypoint), q)
         metres, radians = distance(self.pose(q), target)
         return q if metres + LEVER * radians < 2e-4 else None
-
-    def _place(self, q: Array) -> None:
-        self._q[:] = q
-        if (placed := self._q.tobytes()) != self._placed:
-            self._placed = placed
-            mujoco.mj_kinematics(self._model, self._data)
-
-    def _error(self, goal: tuple[float, ...], q: Array) -> tuple[float, ...]:
-        """The way to a position and quaternion, and then the turn to it times `LEVER`."""
-        self._place(q)
-        gx, gy, gz, ax, ay, az, aw = goal
-        (px, py, pz), (bw, bx, by, bz) = self._position.tolist(), self._wxyz.tolist()
-        x = ax * bw - aw * bx - ay * bz + az * by
-        y = ay * bw - aw * by - az * bx + ax * bz
-        z = az * bw - aw * bz - ax * by + ay * bx
-        w = aw * bw + ax * bx + ay * by + az * bz
-        sine = math.hypot(x, y, z)
-        scale = math.copysign(2 * LEVER * math.atan2(sine, abs(w)) / (sine or 1), w)
-        return gx - px, gy - py, gz - pz, x * scale, y * scale, z * scale
 
     def _differentiate(self) -> None:
         mujoco.mj_comPos(self._model, self._data)

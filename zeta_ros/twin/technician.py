@@ -14,7 +14,7 @@ from zeta_ros.control.guard import MARGIN, Guard
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.observation import EEF_FRAME
 from zeta_ros.interface.pose import Array, Pose, from_euler, inverse
-from zeta_ros.robot.kinematics import Kinematics
+from zeta_ros.robot.kinematics import Kinematics, placement
 from zeta_ros.robot.limits import SafetyLimits
 from zeta_ros.twin.cameras import twin_lens
 from zeta_ros.twin.mounting import BASE
@@ -41,7 +41,9 @@ class Technician:
         elif chore is Chore.LIFT_ARM:
             lifted = from_euler((0, 0, _HEIGHT)) @ self._world.truth()[EEF_FRAME]
             target = inverse(self._world.mounts[BASE]) @ lifted
-            self._world.place_arm(self._kinematics.solve(target, self._world.measure().q))
+            self._world.place_arm(
+                self._kinematics.solve(placement(target), self._world.measure().q)
+            )
         else:
             self._world.clear_table(board=chore is Chore.LAY_BOARD)
             self._views = self._suggestions()
