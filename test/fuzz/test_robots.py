@@ -55,3 +55,19 @@ def test_a_slip_in_the_pool_file_is_named(tmp_path, old, new, cause):
     (path := tmp_path / "pool.yaml").write_text(POOL.replace(old, new))
     with pytest.raises(ZetaError, match=cause):
         load(pool.PoolFile, path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("-1.7, 2.0", "-97, 115", "puts shoulder_lift_joint at -97, but .* radians"),
+        ("[8, 8", "[1e308, 8", "acceleration.0: .* less than or equal to 1000"),
+        ("[400, 400", "[1e-9, 400", "jerk.0: .* greater than or equal to 1"),
+    ],
+)
+def test_a_slip_in_an_arm_file_is_named(tmp_path, monkeypatch, old, new, cause):
+    text = config_file("arm", "ur5e").read_text()
+    (path := tmp_path / "arm.yaml").write_text(text.replace(old, new))
+    monkeypatch.setattr(description, "config_file", lambda *_: path)
+    with pytest.raises(ZetaError, match=cause):
+        description.load_robot("ur5e_umi")

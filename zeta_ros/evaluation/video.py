@@ -50,7 +50,8 @@ class Video:
                 for stamp_ns, images in frames:
                     frame = av.VideoFrame.from_ndarray(self._compose(images), "yuv420p")
                     if first_ns is None:
-                        first_ns, stream.width, stream.height = stamp_ns, frame.width, frame.height
+                        first_ns, codec = stamp_ns, stream.codec_context
+                        codec.width, codec.height = frame.width, frame.height
                     frame.pts, frame.time_base = (stamp_ns - first_ns) // 1_000_000, millisecond
                     container.mux(stream.encode(frame))
                 if first_ns is not None:

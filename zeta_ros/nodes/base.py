@@ -14,6 +14,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message, serialize_message
 from rclpy.signals import SignalHandlerOptions
@@ -31,7 +32,7 @@ from zeta_ros.schema import validate
 try:
     from rclpy.experimental import EventsExecutor as Executor  # a quarter of the CPU
 except ImportError:  # early patch releases of Jazzy
-    from rclpy.executors import SingleThreadedExecutor as Executor
+    Executor = SingleThreadedExecutor
 
 _BEAT_SECONDS = 0.02
 HEARTBEAT_SECONDS = 2 * _BEAT_SECONDS
@@ -39,6 +40,19 @@ HEARTBEAT_SECONDS = 2 * _BEAT_SECONDS
 
 def new_executor(context: Context | None = None) -> Any:
     return Executor(context=context)
+
+
+def side_node(node: Node, job: str) -> Node:
+    """For callbacks that must run apart from the node's own."""
+    name, where = f"{node.get_name()}_{job}", node.get_namespace()
+    return Node(name, context=node.context, namespace=where, start_parameter_services=False)
+
+
+def spin_apart(node: Node) -> SingleThreadedExecutor:
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    threading.Thread(target=executor.spin, daemon=True).start()
+    return executor
 
 
 def add_trigger(node: Node, name: str, action: Callable[[], str | None], **options: Any) -> None:

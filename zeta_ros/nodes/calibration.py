@@ -6,8 +6,6 @@ from contextlib import suppress
 from functools import partial
 
 from diagnostic_msgs.srv import SelfTest
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
 
 from zeta_ros.calibration.aligning import align
 from zeta_ros.calibration.dialogue import Dialogue, Level, Prompt
@@ -20,7 +18,7 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.task import load_task
 from zeta_ros.interface.observation import Image
 from zeta_ros.nodes import messages, topics
-from zeta_ros.nodes.base import ZetaNode, add_trigger
+from zeta_ros.nodes.base import ZetaNode, add_trigger, side_node, spin_apart
 from zeta_ros.nodes.calibration_cell import RosWorkcell
 from zeta_ros.robot.kinematics import Kinematics
 from zeta_ros.twin.workcell import cleared_table
@@ -61,11 +59,9 @@ class CalibrationNode(ZetaNode):
         self._rest(Level.DONE, "")
 
         # The check waits for images, so it has a thread of its own.
-        self._front = Node("calibration_check", start_parameter_services=False)
+        self._front = side_node(self, "check")
         self._front.create_service(SelfTest, "calibration/check", self._check)
-        self._checker = SingleThreadedExecutor()
-        self._checker.add_node(self._front)
-        threading.Thread(target=self._checker.spin, daemon=True).start()
+        self._checker = spin_apart(self._front)
 
     def finish(self) -> None:
         self._dialogue.cancel()

@@ -1,14 +1,11 @@
 """A real arm and gripper, behind the same two topics as the twin."""
 
-import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from socket import socket
 
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from zeta_ros.control.status import Blame
@@ -17,7 +14,7 @@ from zeta_ros.drivers.connect import AnyArmSettings, open_arm, open_gripper
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.observation import SECOND_NS
 from zeta_ros.nodes import ENDING, joints, messages, topics
-from zeta_ros.nodes.base import ZetaNode, add_trigger, claim
+from zeta_ros.nodes.base import ZetaNode, add_trigger, claim, side_node, spin_apart
 from zeta_ros.nodes.ros2_control_arm import Ros2ControlLink
 
 RATE_HZ = 200
@@ -51,7 +48,7 @@ class DriverNode(ZetaNode):
         self._rival = False
         self._states = topics.ROBOT_STATES.publisher(self)
         self._faults = topics.ROBOT_FAULT.publisher(self)
-        self._commands = topics.ROBOT_COMMANDS.subscribe(self, self._on_command)
+        self._commands = topics.ROBOT_COMMANDS.listen(self, self._on_command)
         self.every(1 / RATE_HZ, self._publish)
         actions: dict[str, Callable[[], None]] = {
             "recover": self._recover,
@@ -62,11 +59,9 @@ class DriverNode(ZetaNode):
         for name, action in actions.items():
             add_trigger(self, f"~/{name}", partial(self._at_rest, action))
         # An activation holds this node's own thread.
-        self._front = Node("driver_stop", start_parameter_services=False)
+        self._front = side_node(self, "stop")
         add_trigger(self._front, "driver/stop_activation", self._stop_activation)
-        self._listener = SingleThreadedExecutor()
-        self._listener.add_node(self._front)
-        threading.Thread(target=self._listener.spin, daemon=True).start()
+        self._listener = spin_apart(self._front)
 
     def health(self) -> tuple[Blame, str]:
         arm, gripper = self._arm.read(), self._gripper.read()

@@ -11,7 +11,6 @@ from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import MultiThreadedExecutor
-from rclpy.node import Node
 
 from zeta_ros.control.status import Phase
 from zeta_ros.errors import ZetaError
@@ -20,7 +19,7 @@ from zeta_ros.evaluation.schedule import Schedule
 from zeta_ros.evaluation.session import Evaluation
 from zeta_ros.evaluation.task import load_task
 from zeta_ros.evaluation.trial import Status
-from zeta_ros.nodes.base import ZetaNode, add_trigger
+from zeta_ros.nodes.base import ZetaNode, add_trigger, side_node
 from zeta_ros.nodes.dead_ports import holding_dead_ports
 from zeta_ros.nodes.station import RosStation
 
@@ -103,7 +102,7 @@ class LoggerNode(ZetaNode):
 
     def _offer_services(self) -> MultiThreadedExecutor:
         """These services wait for other nodes, so they have threads of their own."""
-        self._front = Node("logger_services", start_parameter_services=False)
+        self._front = side_node(self, "services")
         actions = {"start": self._start, "stop": self._stop, "void": self._void}
         actions["clear"] = partial(self._evaluation.operate, "clear")
         actions |= {name: partial(self._score, score) for name, score in _SCORE_SERVICES.items()}

@@ -1,17 +1,10 @@
 """Pairs the two images with the gripper's pose at their capture, and keeps the history."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from typing import Any
 
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import CameraInfo, Image, JointState
+from sensor_msgs.msg import JointState
 
-from zeta_ros.errors import ZetaError
-from zeta_ros.interface import observation
-from zeta_ros.interface.camera import Intrinsics, policy_image
 from zeta_ros.interface.observation import (
     CAMERAS,
     EefState,
@@ -21,7 +14,8 @@ from zeta_ros.interface.observation import (
 )
 from zeta_ros.interface.pose import distance
 from zeta_ros.interface.representation import StateEncoding
-from zeta_ros.nodes import cdr, messages, topics
+from zeta_ros.nodes import messages, topics
+from zeta_ros.nodes.eyes import Eyes
 
 # An arm rests if it has moved less than this, in this time.
 _STILL_METRES, _STILL_RADIANS, _RECENT_NS = 1e-4, 5e-4, 8_000_000
@@ -31,27 +25,16 @@ class Observer:
     """`on_news` is called whenever an observation may have become possible."""
 
     def __init__(
-        self, node: Node, on_news: Callable[[], None], on_frame: Callable[[str], None]
+        self, node: Node, on_news: Callable[[], None], on_life: Callable[[str], None]
     ) -> None:
-        self._on_news, self._on_frame = on_news, on_frame
-        self._images: dict[str, Image] = {}
-        # Raw, and decoded only when more than the stamp has changed.
-        self._infos: dict[str, bytes] = {}
-        self._lenses: dict[str, tuple[bytes, Intrinsics]] = {}
-        self._views: dict[str, Future[observation.Image]] = {}
-        # OpenCV frees the interpreter, so one image is cropped while the other is received.
-        self._croppers = ThreadPoolExecutor(len(CAMERAS))
+        self._on_news = on_news
+        self.eyes = Eyes(node, self._on_image, on_life)
         self._timeline = StateTimeline()
         self._history: StepHistory | None = None
         self.base_frame = ""
         self._step = 0.0
         # When the bridge asked for a chunk, until that is answered.
         self.due_ns: int | None = None
-        for camera in CAMERAS:
-            topics.image(camera).listen(node, partial(self._on_image, camera))
-            topics.camera_info(camera).subscribe(
-                node, partial(self._infos.__setitem__, camera), raw=True
-            )
         topics.EEF_STATE.listen(node, self._on_state)
         topics.EXECUTED_STEP.listen(node, self._on_step)
 
@@ -62,9 +45,9 @@ class Observer:
 
     def stamp_ns(self) -> int | None:
         """The capture time of the observation that is due, once all its parts have come."""
-        if self.due_ns is None or len(self._images) < len(CAMERAS):
+        stamps = self.eyes.stamps_ns
+        if self.due_ns is None or len(stamps) < len(CAMERAS):
             return None
-        stamps = {name: _stamp(image) for name, image in self._images.items()}
         latest = self._timeline.latest
         if latest is None or min(*stamps.values(), latest.stamp_ns) < self.due_ns:
             return None
@@ -83,26 +66,8 @@ class Observer:
     def take(self, stamp_ns: int, prompt: str, encoding: StateEncoding) -> Observation:
         assert self._history is not None
         state = encoding.to_rows(self._history.seen_from(self.state_at(stamp_ns)))
-        return Observation(stamp_ns, prompt, self.view("third"), self.view("wrist"), state)
-
-    def view(self, camera: str) -> observation.Image:
-        if camera not in self._images or camera not in self._infos:
-            raise ZetaError(f"The {camera} camera has sent no image with intrinsics.")
-        if camera not in self._views:
-            self._begin_view(camera)
-        return self._views[camera].result()
-
-    def _begin_view(self, camera: str) -> None:
-        image, info = self._images[camera], self._infos[camera]
-        self._views[camera] = self._croppers.submit(
-            lambda: policy_image(camera, messages.read_image(image), self._lens(camera, info))
-        )
-
-    def _lens(self, camera: str, data: bytes) -> Intrinsics:
-        if self._lenses.get(camera, (b"",))[0] != data[cdr.STAMP_END :]:
-            lens = messages.read_camera_info(deserialize_message(data, CameraInfo))
-            self._lenses[camera] = data[cdr.STAMP_END :], lens
-        return self._lenses[camera][1]
+        third, wrist = self.eyes.view("third"), self.eyes.view("wrist")
+        return Observation(stamp_ns, prompt, third, wrist, state)
 
     def _rests(self, latest: EefState) -> bool:
         earlier = self._timeline.until(latest.stamp_ns - _RECENT_NS)
@@ -111,12 +76,9 @@ class Observer:
         metres, radians = distance(earlier.pose, latest.pose)
         return metres < _STILL_METRES and radians < _STILL_RADIANS
 
-    def _on_image(self, camera: str, message: Image) -> None:
-        self._images[camera] = message
-        self._views.pop(camera, None)
-        if self.due_ns is not None and _stamp(message) >= self.due_ns and camera in self._infos:
-            self._begin_view(camera)
-        self._on_frame(camera)
+    def _on_image(self, camera: str) -> None:
+        if self.due_ns is not None and self.eyes.stamps_ns[camera] >= self.due_ns:
+            self.eyes.begin_view(camera)
         self._on_news()
 
     def _on_state(self, message: JointState) -> None:
@@ -132,8 +94,5 @@ class Observer:
         self._step, self.base_frame = values["step"], message.header.frame_id
         if values["wants_chunk"]:
             self.due_ns = state.stamp_ns
+            self.eyes.open()
         self._on_news()
-
-
-def _stamp(message: Any) -> int:
-    return messages.nanoseconds(message.header.stamp)

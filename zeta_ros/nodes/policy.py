@@ -73,7 +73,7 @@ class PolicyNode(ZetaNode):
             if blame:
                 raise ZetaError(problem)
             for camera in CAMERAS:
-                self._observer.view(camera)
+                self._observer.eyes.view(camera)
             choice = self.get_parameter("choice").value
             if not 0 <= choice < len(self._policies):
                 raise ZetaError("No policy was given. Launch with policy:=.")
@@ -89,6 +89,7 @@ class PolicyNode(ZetaNode):
         phase = messages.read_bridge_state(message).phase
         if self._in_trial and phase not in (Phase.WAITING, Phase.EXECUTING):
             self._ready = self._observer.due_ns = None
+            self._observer.eyes.open()
         self._in_trial = phase in (Phase.WAITING, Phase.EXECUTING)
         self._waiting_since = time.monotonic() if phase is Phase.WAITING else None
 
@@ -105,6 +106,7 @@ class PolicyNode(ZetaNode):
                 return
             observation = self._observer.take(stamp_ns, self._prompt, card.state)
             self._worker.submit(self._ask, self._ready, observation)
+            self._observer.eyes.shut()
         except ZetaError as error:
             self._halt(Blame.RIG, str(error))
 

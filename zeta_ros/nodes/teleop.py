@@ -152,7 +152,7 @@ class TeleopNode(ZetaNode):
             return
         try:
             state = self._observer.state_at(stamp_ns)
-            views = self._observer.view("third"), self._observer.view("wrist")
+            views = self._observer.eyes.view("third"), self._observer.eyes.view("wrist")
         except ZetaError as error:
             self._halts.publish(messages.diagnostic("teleop", Blame.RIG, str(error)))
         else:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
 import xacro
-from pydantic import PositiveFloat
+from pydantic import Field
 
 from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.interface.pose import Array, Pose, from_euler, from_rotation_vector, from_vector
@@ -24,9 +24,9 @@ FINGER_JOINTS = ("gripper_left_joint", "gripper_right_joint")
 
 class _ArmFile(Schema):
     version: Literal[1]
-    speed: PositiveFloat | None = None  # a cap on the URDF's
-    acceleration: tuple[PositiveFloat, ...]
-    jerk: tuple[PositiveFloat, ...]
+    speed: Annotated[float, Field(ge=0.05, le=100)] | None = None  # a cap on the URDF's
+    acceleration: tuple[Annotated[float, Field(ge=0.1, le=1e3)], ...]
+    jerk: tuple[Annotated[float, Field(ge=1, le=1e6)], ...]
     posture: tuple[float, ...]
 
 
@@ -101,6 +101,13 @@ def load_robot(
         elements = (tree.findall(f"joint[@name='{name}']/limit")[0] for name in names)
         return np.array([float(element.attrib[key]) for element in elements])
 
+    postures = zip(arm_joints, limits("lower"), arm.posture, limits("upper"), strict=True)
+    for joint_name, lower, angle, upper in postures:
+        if not lower <= angle <= upper:
+            raise ZetaError(
+                f"{config_file('arm', arm_name)}: the posture puts {joint_name} at {angle:g}, but "
+                f"it turns from {lower:g} to {upper:g} radians."
+            )
     return Robot(
         name=name,
         urdf=f'<?xml version="1.0"?>\n{ElementTree.tostring(tree, encoding="unicode")}',
