@@ -89,8 +89,9 @@ class PolicyNode(ZetaNode):
         phase = messages.read_bridge_state(message).phase
         if self._in_trial and phase not in (Phase.WAITING, Phase.EXECUTING):
             self._ready = self._observer.due_ns = None
-            self._observer.eyes.open()
         self._in_trial = phase in (Phase.WAITING, Phase.EXECUTING)
+        if not self._in_trial:
+            self._observer.eyes.open()
         self._waiting_since = time.monotonic() if phase is Phase.WAITING else None
 
     def _ask_if_due(self) -> None:
