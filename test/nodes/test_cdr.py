@@ -1,6 +1,7 @@
 """The quick readers and writers, held to rclpy's own."""
 
 from array import array
+from functools import cache
 
 import pytest
 from builtin_interfaces.msg import Duration
@@ -13,6 +14,8 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from zeta_ros.nodes import cdr, messages
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+# One for all examples, so that it must notice when the names change.
+reader = cache(cdr.reader)
 # Every length, for every padding.
 texts = st.text("ab_é/", max_size=9)
 names = st.lists(texts, max_size=4).map(tuple)
@@ -21,7 +24,8 @@ stamps = st.integers(-(2**60), 2**60)
 
 
 def quickly_read(message):
-    view = cdr.read(serialize_message(message), type(message))
+    view = reader(type(message))(serialize_message(message))
+    assert view == reader(type(message))(serialize_message(message))
     assert not isinstance(view, type(message))
     assert view.header.frame_id == message.header.frame_id
     assert messages.nanoseconds(view.header.stamp) == messages.nanoseconds(message.header.stamp)
@@ -70,6 +74,6 @@ def test_a_big_endian_message_is_read_too():
         "00000000 00000001 00000002 00000001 00000000 00000001 00000002 71000000"
         "00000001 3ff8000000000000 00000000 00000000"
     )
-    message = cdr.read(data, JointState)
+    message = cdr.reader(JointState)(data)
     assert messages.read_channels(message) == {"q": pytest.approx(1.5)}
     assert messages.nanoseconds(message.header.stamp) == messages.peek_stamp(data) == 10**9 + 2

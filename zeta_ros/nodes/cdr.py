@@ -6,7 +6,7 @@ names, and the tests hold them and the writers to rclpy.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from struct import Struct, pack, unpack_from
 from typing import Any, NamedTuple
 
@@ -57,10 +57,9 @@ class Image(NamedTuple):
     data: memoryview
 
 
-def read(data: bytes, kind: type) -> Any:
-    if data[:2] != _LITTLE_ENDIAN[:2] or kind not in _READERS:
-        return deserialize_message(data, kind)
-    return _READERS[kind](_Reader(data))
+def reader(kind: type) -> Callable[[bytes], Any]:
+    """For one topic's messages, which mostly repeat their names."""
+    return partial(_Reader().read, kind)
 
 
 def joint_state(
@@ -102,30 +101,43 @@ def _add_doubles(data: bytearray, values: Sequence[float]) -> None:
 
 
 class _Reader:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self) -> None:
+        self._data, self._at = b"", _START
+        self._last_labels: tuple[bytes, str, tuple[str, ...]] | None = None
+
+    def read(self, kind: type, data: bytes) -> Any:
+        if data[:2] != _LITTLE_ENDIAN[:2]:
+            return deserialize_message(data, kind)
         self._data, self._at = data, _START
+        return _READERS[kind](self)
 
     def joint_state(self) -> JointState:
-        return JointState(self._header(), self._texts(), self._doubles())
+        return JointState(*self._opening(), self._doubles())
 
     def joint_trajectory(self) -> JointTrajectory:
-        header, names = self._header(), self._texts()
+        header, names = self._opening()
         return JointTrajectory(header, names, [self._point() for _ in range(self._count())])
 
     def image(self) -> Image:
-        header, height, width = self._header(), self._count(), self._count()
-        encoding = self._text()
+        header = Header(self._time(), self._text())
+        height, width, encoding = self._count(), self._count(), self._text()
         self._at += 1  # is_bigendian
         _step, length = self._count(), self._count()
         pixels = memoryview(self._data)[self._at : self._at + length]
         return Image(header, height, width, encoding, pixels)
 
     def _point(self) -> JointTrajectoryPoint:
-        positions, *_ = self._doubles(), self._doubles(), self._doubles(), self._doubles()
+        positions = self._doubles()
+        _velocities, _accelerations, _effort = self._doubles(), self._doubles(), self._doubles()
         return JointTrajectoryPoint(positions, self._time())
 
-    def _header(self) -> Header:
-        return Header(self._time(), self._text())
+    def _opening(self) -> tuple[Header, tuple[str, ...]]:
+        stamp, last = self._time(), self._last_labels
+        if last is None or not self._data.startswith(last[0], STAMP_END):
+            frame, names = self._text(), tuple(self._text() for _ in range(self._count()))
+            self._last_labels = last = self._data[STAMP_END : self._at], frame, names
+        self._at = STAMP_END + len(last[0])
+        return Header(stamp, last[1]), last[2]
 
     def _time(self) -> Time:
         self._at += _TIME.size
@@ -139,9 +151,6 @@ class _Reader:
         length = self._count()
         self._at = end = self._at + length
         return self._data[end - length : end - 1].decode(errors="replace")
-
-    def _texts(self) -> tuple[str, ...]:
-        return tuple([self._text() for _ in range(self._count())])
 
     def _doubles(self) -> tuple[float, ...]:
         if not (count := self._count()):

@@ -8,26 +8,29 @@ from sensor_msgs.msg import JointState
 from zeta_ros.control.servo import Command, Measurement
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.pose import Array
-from zeta_ros.nodes import messages
+from zeta_ros.nodes import cdr, messages
 from zeta_ros.robot.description import FINGER_JOINTS, Robot
 
 
 def joint_state(robot: Robot, stamp_ns: int, q: Array, opening: float | None) -> bytes:
-    values = dict(zip(robot.arm_joints, q.tolist(), strict=True))
+    names, values = robot.arm_joints, q.tolist()
     if opening is not None:
-        values |= dict.fromkeys(FINGER_JOINTS, opening * robot.stroke / 2)
-    return messages.channels(stamp_ns, values)
+        names += FINGER_JOINTS
+        values += [opening * robot.stroke / 2] * len(FINGER_JOINTS)
+    return cdr.joint_state(stamp_ns, "", names, values)
 
 
 def read_command(robot: Robot, message: JointState) -> Command:
     values = messages.read_channels(message)
-    if missing := [name for name in robot.arm_joints if name not in values]:
-        raise ZetaError(f"A joint message lacks {missing[0]}.")
+    try:
+        q = np.array([values[name] for name in robot.arm_joints])
+    except KeyError as missing:
+        raise ZetaError(f"A joint message lacks {missing.args[0]}.") from None
     if not all(map(math.isfinite, values.values())):
         raise ZetaError("A joint message holds a value that is not finite.")
     finger = values.get(FINGER_JOINTS[0])
     opening = None if finger is None else min(max(2 * finger / robot.stroke, 0), 1)
-    return Command(np.array([values[name] for name in robot.arm_joints]), opening)
+    return Command(q, opening)
 
 
 def read_measurement(robot: Robot, message: JointState) -> Measurement:

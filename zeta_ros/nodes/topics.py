@@ -50,7 +50,8 @@ class Topic:
 
     def listen(self, node: Node, callback: Callable[[Any], None]) -> Subscription:
         """`subscribe`, but for quick read-only views of the messages."""
-        return self.subscribe(node, lambda data: callback(cdr.read(data, self.kind)), raw=True)
+        read = cdr.reader(self.kind)
+        return self.subscribe(node, lambda data: callback(read(data)), raw=True)
 
 
 # Only the newest counts: working off a backlog would make the arm rush.
