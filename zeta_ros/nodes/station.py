@@ -60,7 +60,7 @@ class RosStation:
         self._watchdog = Watchdog(node, max(node.site.patience, 0.5), lambda _: self._notify())
         self._watchdog.hear_heartbeats()
         topics.BRIDGE_STATE.subscribe(node, self._on_bridge)
-        topics.EEF_STATE.subscribe(node, self._on_eef)
+        topics.EEF_STATE.listen(node, self._on_eef)
         topics.HALT.subscribe(node, self._on_halt)
         self._halts = topics.HALT.publisher(node)
 
