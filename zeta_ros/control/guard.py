@@ -35,7 +35,13 @@ class Limit(StrEnum):
 OBSTACLES = (Limit.TABLE, Limit.WORKSPACE, Limit.KEEP_OUT, Limit.SELF_COLLISION)
 _CLEAR: Sequence[float] = (MARGIN,) * len(OBSTACLES)
 
-Sensed = tuple[Placement, Sequence[float], float]
+
+class Sensed(NamedTuple):
+    """Where the gripper is, `Guard.clearance`, and the least distance of all, up to `NEAR`."""
+
+    where: Placement
+    room: Sequence[float]
+    gap: float
 
 
 class Survey(NamedTuple):
@@ -61,7 +67,7 @@ class Guard:
         self._model = model = spec.compile()
         self._data = _at(model, robot, robot.posture)
         self.kinematics = Kinematics(robot, self._data)
-        self._latest: Sensed = (), _CLEAR, NEAR
+        self._latest = Sensed((), _CLEAR, NEAR)
 
         wrist = model.jnt_bodyid[len(robot.arm_joints) - 2]
         in_task = model.geom_bodyid == model.nbody - 1
@@ -76,13 +82,12 @@ class Guard:
 
     def clearance(self, q: Array) -> Array:
         """The distance to each kind of `OBSTACLES`, up to `MARGIN`; negative inside."""
-        return np.array(self.sense(q)[1])
+        return np.array(self.sense(q).room)
 
     def sense(self, q: Array) -> Sensed:
-        """Where the gripper is, `clearance`, and the least distance of all, up to `NEAR`."""
         where, data = self.kinematics.place(q), self._data
         # A step begins where the one before it was last checked.
-        if where is not self._latest[0]:
+        if where is not self._latest.where:
             mujoco.mj_collision(self._model, data)
             room, gap = _CLEAR, NEAR
             if data.ncon:
@@ -92,7 +97,7 @@ class Guard:
                 ):
                     kind = min(self._kinds[pair[0]], self._kinds[pair[1]])
                     room[kind], gap = min(room[kind], metres), min(gap, metres)
-            self._latest = where, room, gap
+            self._latest = Sensed(where, room, gap)
         return self._latest
 
     def survey(self, points: Array) -> Survey:

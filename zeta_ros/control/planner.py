@@ -67,9 +67,9 @@ class Planner:
 
     def joint_line(self, q: Array, goal: Array) -> Step:
         """Along a straight line in joint space, as far as the limits allow."""
-        step, room = Step([]), self.guard.sense(q)[1]
+        step, room = Step([]), self.guard.sense(q).room
         for point in np.linspace(q, goal, math.ceil(np.abs(goal - q).max() / 0.03) + 1)[1:]:
-            room, before = self.guard.sense(point)[1], room
+            room, before = self.guard.sense(point).room, room
             if obstacle := _approached(room, before):
                 step.limits.add(obstacle)
                 break
@@ -114,7 +114,7 @@ class Planner:
 
     def _line(self, q: Array, target: Pose) -> Step:
         kinematics, end, step = self.kinematics, placement(target), Step([])
-        room, way, fineness = self.guard.sense(q)[1], kinematics.error(end, q), 1
+        room, way, fineness = self.guard.sense(q).room, kinematics.error(end, q), 1
         for _ in range(_MAX_STRIDES):
             if (error := math.hypot(*way)) < _ARRIVED:
                 break
@@ -130,7 +130,7 @@ class Planner:
                     break
                 fineness *= 2
                 continue
-            way, room, before = left, self.guard.sense(q_next)[1], room
+            way, room, before = left, self.guard.sense(q_next).room, room
             if obstacle := _approached(room, before):
                 step.limits.add(obstacle)
                 return step

@@ -1,8 +1,8 @@
 """The bytes of the three messages that lie between a camera frame and a joint command.
 
-rclpy builds a checked Python object for every field, and copies an image three times. That costs
-more than the control step itself. These readers give views with the messages' own attribute
-names, and the tests hold them and the writers to rclpy.
+rclpy builds a checked Python object for every field, which costs about as much as the control
+step itself. These readers give views with the messages' own attribute names, and the tests hold
+them and the writers to rclpy.
 """
 
 from collections.abc import Callable, Sequence
