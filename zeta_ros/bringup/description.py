@@ -49,7 +49,7 @@ def processes(settings: Settings) -> list[Process]:
         Process(
             name,
             [sys.executable, "-m", "zeta_ros.nodes", name, *arguments],
-            ros_environment(settings.network)
+            ros_environment(settings.network, name in ("bridge", "driver"))
             | KEEP_MEMORY
             | {
                 "MUJOCO_GL": gl_backend() if name in rendering else "disable",
@@ -74,14 +74,15 @@ def banner(settings: Settings) -> str:
     return f"*** {robot} ***\nNamespace {settings.ros_namespace}, saving to {settings.out}"
 
 
-def ros_environment(network: bool = False) -> dict[str, str]:
+def ros_environment(network: bool = False, moves_arm: bool = False) -> dict[str, str]:
     if network:
         return {}
     if "fastrtps" not in os.environ.get("RMW_IMPLEMENTATION", "fastrtps"):
         return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
     # With the range LOCALHOST, Fast DDS still listens on every interface. The profile does not.
+    profile = "fastdds_control.xml" if moves_arm else "fastdds.xml"
     return {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(share() / "config/fastdds.xml"),
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(share() / "config" / profile),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "ROS_DISCOVERY_SERVER": "",
         "ROS_STATIC_PEERS": "",
