@@ -8,16 +8,15 @@ from sensor_msgs.msg import JointState
 from zeta_ros.control.servo import Command, Measurement
 from zeta_ros.errors import ZetaError
 from zeta_ros.interface.pose import Array
-from zeta_ros.nodes import cdr, messages
+from zeta_ros.nodes import messages
 from zeta_ros.robot.description import FINGER_JOINTS, Robot
 
 
 def joint_state(robot: Robot, stamp_ns: int, q: Array, opening: float | None) -> bytes:
-    names, values = robot.arm_joints, q.tolist()
+    values = dict(zip(robot.arm_joints, q.tolist(), strict=True))
     if opening is not None:
-        names += FINGER_JOINTS
-        values += [opening * robot.stroke / 2] * len(FINGER_JOINTS)
-    return cdr.joint_state(stamp_ns, "", names, values)
+        values |= dict.fromkeys(FINGER_JOINTS, opening * robot.stroke / 2)
+    return messages.channels(stamp_ns, values)
 
 
 def read_command(robot: Robot, message: JointState) -> Command:
