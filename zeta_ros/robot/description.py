@@ -101,12 +101,12 @@ def load_robot(
         elements = (tree.findall(f"joint[@name='{name}']/limit")[0] for name in names)
         return np.array([float(element.attrib[key]) for element in elements])
 
-    postures = zip(arm_joints, limits("lower"), arm.posture, limits("upper"), strict=True)
-    for joint_name, lower, angle, upper in postures:
-        if not lower <= angle <= upper:
+    lower, upper = limits("lower"), limits("upper")
+    for joint_name, least, angle, most in zip(arm_joints, lower, arm.posture, upper, strict=True):
+        if not least <= angle <= most:
             raise ZetaError(
                 f"{config_file('arm', arm_name)}: the posture puts {joint_name} at {angle:g}, but "
-                f"it turns from {lower:g} to {upper:g} radians."
+                f"it turns from {least:g} to {most:g} radians."
             )
     return Robot(
         name=name,
@@ -114,8 +114,8 @@ def load_robot(
         base_frame=base_frame,
         joints=joints,
         arm_joints=arm_joints,
-        lower=limits("lower"),
-        upper=limits("upper"),
+        lower=lower,
+        upper=upper,
         velocity=np.minimum(limits("velocity"), arm.speed or np.inf),
         acceleration=np.array(arm.acceleration),
         jerk=np.array(arm.jerk),
