@@ -5,10 +5,12 @@ import pytest
 from ideal_arm import START, IdealArm
 from servers import rows
 
+from zeta_ros.control.guard import OBSTACLES, Guard
 from zeta_ros.evaluation.ending import Ending
-from zeta_ros.interface.pose import distance
+from zeta_ros.interface.pose import distance, from_vector
 from zeta_ros.interface.representation import ActionEncoding
-from zeta_ros.robot.limits import Box
+from zeta_ros.robot.description import load_robot
+from zeta_ros.robot.limits import Box, SafetyLimits
 from zeta_ros.ros import messages
 
 WORLD = ActionEncoding.WORLD_DELTA
@@ -41,6 +43,16 @@ def test_the_distance_is_that_by_which_the_gripper_fell_short(limit, embodiment,
     assert found["mm"] > 50
     assert 0 < found["steps"] == details["limit_events"][limit] < 12
     assert 0.05 * found["steps"] < found["seconds"] < seconds
+
+
+def test_the_table_and_never_the_workspaces_floor_is_named_for_a_pose_in_it():
+    robot, generator = load_robot("franka_robotiq"), np.random.default_rng(0)
+    task_T_eef = from_vector(np.array((-0.2, 0, -0.01, np.pi, -0.7, 0)))
+    for _ in range(20):
+        base_T_task = from_vector(generator.normal((0.85, 0, 0, 0, 0, 0), 0.01))
+        guard = Guard(robot, SafetyLimits(), base_T_task)
+        q = guard.kinematics.reach(base_T_task @ task_T_eef)
+        assert OBSTACLES[guard.clearance(q).argmin()] == "table"
 
 
 def test_a_speed_limit_costs_time_and_no_distance():

@@ -78,7 +78,7 @@ def test_a_short_file_is_a_task_by_path_and_by_name(zeta_home):
         (
             "seconds:",
             "start_pose: {position: [-0.2, 0, 0], euler_degrees: [180, -40, 0]}\nseconds:",
-            "start_pose: The start pose breaks the workspace limit",
+            "start_pose: The start pose breaks the table limit",
         ),
         (
             "seconds:",

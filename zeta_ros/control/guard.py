@@ -220,7 +220,9 @@ def _add_obstacles(task: mujoco.MjsBody, limits: SafetyLimits) -> None:
 
     plane = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": (0, 0, 1)}
     add(Limit.TABLE, _ANY_LINK, **plane)
-    for corner, inward in ((limits.workspace.lower, 1), (limits.workspace.upper, -1)):
+    # The workspace's floor is usually the table too. A hair lower, it leaves the blame to that.
+    bottom = np.subtract(limits.workspace.lower, (0, 0, 1e-9))
+    for corner, inward in ((bottom, 1), (limits.workspace.upper, -1)):
         for normal in inward * np.eye(3):
             add(Limit.WORKSPACE, _TOOL, pos=corner, zaxis=normal, **plane)
     for box in limits.keep_out:
