@@ -16,6 +16,7 @@ from scipy import stats
 from zeta_ros.cli.main import main
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.results.table import bracket
+from zeta_ros.learning.study import stages
 from zeta_ros.learning.study.claims import check_claims
 from zeta_ros.learning.study.design import load_design, shipped_studies
 from zeta_ros.learning.study.estimate import STAGE_SECONDS, estimate
@@ -150,6 +151,23 @@ def test_assets_count_by_content_and_lie_beside_the_file(tmp_path):
             (tmp_path / name / stray).write_text(name)
         keys.append(only_run(tmp_path, f"pretrain: {{assets: {name}}}", "smoke").model.key)
     assert keys[0] == keys[1] != keys[2]
+
+
+@pytest.mark.parametrize(
+    ("file", "changes_keys"), [("arm.urdf", True), ("arm.yaml", True), ("notes.txt", False)]
+)
+def test_a_labs_own_robot_counts_by_its_files(tmp_path, zeta_home, file, changes_keys):
+    def keys():
+        stages._robot.cache_clear()  # A command reads each robot once.
+        run = only_run(tmp_path, "targets: [awkward]", "smoke")
+        return run.model.key, run.rollouts[-1].key
+
+    shutil.copytree(Path(__file__).parents[2] / "data/stored/robot-v1", zeta_home / "robots")
+    model, rollouts = keys()
+    with (zeta_home / "robots/awkward" / file).open("a") as stream:
+        stream.write("\n")
+    assert keys()[0] == model
+    assert (keys()[1] != rollouts) == changes_keys
 
 
 def test_a_variant_beats_the_scales_section_which_beats_the_file(tmp_path):

@@ -7,6 +7,7 @@ never meets a stale result.
 import hashlib
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,12 +18,14 @@ from zeta_ros.interface.representation import ActionEncoding, StateEncoding
 from zeta_ros.learning.base_offset import BaseOffset
 from zeta_ros.learning.orders import Order
 from zeta_ros.learning.training.presets import Preset, Recipe
+from zeta_ros.paths import is_own_robot, robot_folder
 from zeta_ros.robot import pool
 from zeta_ros.robot.embodiment import load_embodiment
 from zeta_ros.twin.randomisation.assets import Assets
 
 # Raise this when the same settings come to give other episodes, weights or scores.
 VERSION = 1
+_ROBOT_FILES = ("*.yaml", "*.urdf", "meshes/*")
 
 
 class Stage(ABC):
@@ -229,6 +232,10 @@ def _task(name: str) -> str:
 
 @cache
 def _robot(name: str) -> str:
+    if is_own_robot(name):
+        folder = robot_folder(name)
+        paths = [path for kind in _ROBOT_FILES for path in folder.glob(kind)]
+        return f"{name} {_files(folder, paths)}"
     robot = load_embodiment(name).model_dump(mode="json", exclude={"title"}, exclude_defaults=True)
     drawn = repr(pool.design(name)) if pool.is_generated(name) else None
     return f"{name} {_digest([robot, drawn])}"
@@ -237,8 +244,13 @@ def _robot(name: str) -> str:
 @cache
 def _assets(folder: Path) -> str:
     """Other files in the folder change no episode, so they must not change the key."""
-    assets, digests = Assets.in_folder(folder), {}
-    for path in assets.textures + assets.meshes:
+    assets = Assets.in_folder(folder)
+    return _files(folder, assets.textures + assets.meshes)
+
+
+def _files(folder: Path, paths: Iterable[Path]) -> str:
+    digests = {}
+    for path in paths:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
         digests[str(path.relative_to(folder))] = digest.hexdigest()
