@@ -46,7 +46,8 @@ def main(words: Sequence[str] | None = None) -> int:
     )
     jobs = parser.add_subparsers(dest="job", required=True, metavar="JOB")
     for name, summary in JOBS.items():
-        job = jobs.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        job = jobs.add_parser(name, help=summary, description=sentence)
         if name in words[:1]:
             module = import_module(f"zeta_ros.cli.{name}")
             module.add_arguments(job)

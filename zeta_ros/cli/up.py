@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = "launch arguments:\n" + "\n".join(
         textwrap.fill(
-            f"  {name}:={default}".ljust(24) + str(Settings.model_fields[name].description),
+            f"  {name}:={default}  ".ljust(24) + str(Settings.model_fields[name].description),
             width=80,
             subsequent_indent=" " * 24,
         )
