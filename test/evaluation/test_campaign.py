@@ -18,6 +18,8 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.campaign import Campaign
 from zeta_ros.evaluation.console.overview import planned_overview
 from zeta_ros.evaluation.outcome import closing_words, outcomes
+from zeta_ros.evaluation.results.collect import collect
+from zeta_ros.evaluation.results.export import export_csv
 from zeta_ros.evaluation.results.report import build_report
 from zeta_ros.evaluation.schedule import Schedule
 from zeta_ros.evaluation.session import Attempt, Evaluation
@@ -227,17 +229,47 @@ def test_a_task_stops_early_once_a_policy_is_better_and_a_correction_reopens_it(
         assert panel(evaluation)[0][ROBOTS[0]] == [f"stopped early, {trials // 2} of 30"]
         report = build_report([schedule.folder])
         assert report.comparisons[0].decided_after == trials // 2 < 10
-        assert "it stopped early" in notes(schedule.folder)
+        assert f"alpaca on ur5e_umi, open_fryer, after {trials // 2} of 30" in notes(
+            schedule.folder
+        )
         loser = next(slot for slot in schedule.slots if slot.choice == 1)
         evaluation.score(1, evaluation.attempt(loser), "It did open.")
         assert work(evaluation) == 2
 
 
+def verdict(*paths):
+    (found,) = build_report(paths).comparisons
+    return found.winner, found.decided_after, found.cap
+
+
+def test_the_stop_and_the_verdict_aim_at_the_cap_that_the_sessions_began_with(file, tmp_path):
+    one_cell = {"robots": ROBOTS[:1], "tasks": TASKS[:1], "stop_early": True}
+    with launch(write(file, trials=8, **one_cell)) as evaluation:
+        work(evaluation, 2)
+    with launch(write(file, trials=200, **one_cell)) as evaluation:
+        assert work(evaluation) == 10  # With no cap, or one of 200, it takes 7 pairs or more.
+        assert panel(evaluation)[0][ROBOTS[0]] == ["stopped early, 6 of 200"]
+    folder, export = evaluation.schedule.folder, tmp_path / "export.csv"
+    export.write_text(export_csv(collect([folder])), encoding="utf-8")
+    assert verdict(folder) == verdict(export) == ("alpaca", 6, 8)
+
+
+def test_the_verdict_keeps_a_repeated_scene_in_its_place(file):
+    write(file, robots=ROBOTS[:1], tasks=TASKS[:1], trials=30, stop_early=True)
+    with launch(file) as evaluation:
+        work(evaluation, 10)
+        for turn in (1, 2):
+            evaluation.void("The fryer stood wrongly.", Attempt(1, turn, 1))
+        work(evaluation, 2, scores=(0, 1))
+        scenes = 5 + work(evaluation) // 2
+    assert verdict(evaluation.schedule.folder) == ("alpaca", scenes, 30)
+
+
 def test_equal_policies_seldom_stop_early():
-    plan = Campaign(policies=POLICIES, robots=ROBOTS, tasks=TASKS, trials=100, stop_early=True)
-    draws = np.random.default_rng(0).integers(0, 2, (200, 4, 2, 100))
+    plan = Campaign(policies=POLICIES, robots=ROBOTS, tasks=TASKS, trials=30, stop_early=True)
+    draws = np.random.default_rng(0).integers(0, 2, (200, 4, 2, 30))
     stopped = [
-        any(plan.scenes_needed([dict(enumerate(it, 1)) for it in cell]) < 100 for cell in cells)
+        any(plan.scenes_needed([dict(enumerate(it, 1)) for it in cell], 30) < 30 for cell in cells)
         for cells in draws.tolist()
     ]
     assert np.mean(stopped) <= 0.05

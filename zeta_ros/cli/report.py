@@ -26,7 +26,7 @@ def add_inputs(parser: ArgumentParser) -> None:
         type=int,
         metavar="TRIALS",
         help="the most trials of a policy on one robot and task, chosen before the first; "
-        "a comparison then decides sooner",
+        "a comparison then decides sooner (default: a campaign's own)",
     )
 
 

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import takewhile
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
-from zeta_ros.evaluation.results.betting import LEVEL, rounds_to_win
+from zeta_ros.evaluation.results.betting import LEVEL, p_values
 from zeta_ros.evaluation.task import task_name
 from zeta_ros.evaluation.trial import MAX_TRIALS
 from zeta_ros.schema import Schema
@@ -44,24 +45,23 @@ class Campaign(Schema):
     def hides_policies(self) -> bool:
         return self.blind and len(self.policies) > 1
 
-    def scenes_needed(self, scores: Sequence[SceneScores]) -> int:
+    def scenes_needed(self, scores: Sequence[SceneScores], cap: int | None) -> int:
         """On one robot and task: `trials`, or those after which one policy was shown better.
 
-        All robots and tasks share the risk of a stop where the policies are equal.
+        All robots and tasks share the risk of a stop where the policies are equal. `cap` is the
+        sessions' own, since `trials` may have been changed in the light of their scores.
         """
         if not self.stop_early:
             return self.trials
         first, second = scores
         paired = takewhile(lambda n: n in first and n in second, range(1, self.trials + 1))
-        leads = np.array([first[n] - second[n] for n in paired]).reshape(-1, 1)
-        if not leads.size:
-            return self.trials
+        leads = tuple(first[n] - second[n] for n in paired)
         level = LEVEL / (len(self.robots) * len(self.tasks))
-        return int(rounds_to_win(np.stack([leads, -leads]), level).min(initial=self.trials))
+        return (leads and _decided_after(leads, level, cap)) or self.trials
 
-    def progress(self, scores: Sequence[SceneScores]) -> tuple[int, int]:
+    def progress(self, scores: Sequence[SceneScores], cap: int | None) -> tuple[int, int]:
         """The scenes on which every policy has a score, and the number that are needed."""
-        needed = self.scenes_needed(scores)
+        needed = self.scenes_needed(scores, cap)
         return sum(all(n in own for own in scores) for n in range(1, needed + 1)), needed
 
     def changes_since(self, before: "Campaign") -> Iterator[str]:
@@ -69,6 +69,14 @@ class Campaign(Schema):
             old, new = getattr(before, key), getattr(self, key)
             if old != new:
                 yield f"{key} from {_spelt(old)} to {_spelt(new)}"
+
+
+@lru_cache(maxsize=64)  # It is asked several times in each trial, and changes once in each scene.
+def _decided_after(leads: tuple[float, ...], level: float, cap: int | None) -> int | None:
+    """The first scene at which a report on this cell alone has a winner, with p at most `level`."""
+    gains = np.outer([1, -1], leads)
+    won = (p_values(gains[..., None], cap=cap) <= level) & (gains.cumsum(axis=1) > 1e-9)
+    return int(won.any(axis=0).argmax()) + 1 if won.any() else None
 
 
 def _spelt(value: object) -> str:

@@ -15,8 +15,9 @@ from pydantic import AwareDatetime, Field
 
 from zeta_ros.durable import flush
 from zeta_ros.errors import ZetaError
-from zeta_ros.evaluation.campaign import Campaign, SceneScores
+from zeta_ros.evaluation.campaign import Campaign
 from zeta_ros.evaluation.database import FILE_NAME, find_sessions, read_session, read_tally
+from zeta_ros.evaluation.trial import Tally, first_cap
 from zeta_ros.schema import Schema, load
 
 PLANS = "plans.json"
@@ -44,6 +45,13 @@ def read_history(robot_folder: Path) -> PlanHistory | None:
     return load(PlanHistory, file) if file.exists() else None
 
 
+def robot_folder_of(session: Path) -> Path | None:
+    """If the session is a campaign's. Any other may lie below somebody's own plans.json."""
+    session = session.resolve()
+    above = session.parent.parent
+    return above if session.name.startswith("policy_") and (above / PLANS).exists() else None
+
+
 @dataclass(frozen=True)
 class Progress:
     """One robot and task. A scene counts once every policy has a score on it."""
@@ -53,6 +61,8 @@ class Progress:
     scenes: int
     needed: int
     planned: int
+    # The policy for which it stopped early.
+    better: str = ""
 
     @property
     def done(self) -> bool:
@@ -95,16 +105,8 @@ class CampaignFolder:
 
     def progress(self, robots: Iterable[str] | None = None) -> list[Progress]:
         """Of every robot, unless some are named. What cannot be read is not done."""
-        plan, found = self.plan, []
-        for robot in plan.robots if robots is None else robots:
-            for task in plan.task_names:
-                counts = 0, plan.trials
-                with suppress(ZetaError):
-                    own = self.session_folders(task) if robot == self.robot else None
-                    folders = own or self._session_folders(robot, task)
-                    counts = plan.progress(list(map(self._scores, folders)))
-                found.append(Progress(robot, task, *counts, plan.trials))
-        return found
+        robots = self.plan.robots if robots is None else robots
+        return [self._progress(robot, task) for robot in robots for task in self.plan.task_names]
 
     def done_elsewhere(self) -> bool:
         others = [robot for robot in self.plan.robots if robot != self.robot]
@@ -168,16 +170,31 @@ class CampaignFolder:
         places = _places([*self._plans(robot), self.plan])
         return [self.path / robot / task / f"policy_{place + 1}" for place in places]
 
-    def _scores(self, folder: Path) -> SceneScores:
+    def _progress(self, robot: str, task: str) -> Progress:
+        planned, folders = self.plan.trials, []
         with suppress(ZetaError):
-            tally = read_tally(folder)
-            if (tally.info.platform, tally.info.seed) == (self.platform, self.plan.seed):
-                return tally.scores
-        return {}
+            own = robot == self.robot
+            folders = self.session_folders(task) if own else self._session_folders(robot, task)
+        if not (tallies := self._tallies(folders)) or len(tallies) < len(folders):
+            return Progress(robot, task, 0, planned, planned)
+        cap = first_cap(tally.info for tally in tallies)
+        scenes, needed = self.plan.progress([tally.scores for tally in tallies], cap)
+        if needed == planned:
+            return Progress(robot, task, scenes, needed, planned)
+        better = max(tallies, key=lambda it: sum(it.scores[n + 1] for n in range(needed)))
+        return Progress(robot, task, scenes, needed, planned, better.info.policy)
+
+    def _tallies(self, folders: Iterable[Path]) -> list[Tally]:
+        """Of those that can be read, and have this campaign's scenes."""
+        found = []
+        for folder in folders:
+            with suppress(ZetaError):
+                found.append(read_tally(folder))
+        ours = self.platform, self.plan.seed
+        return [it for it in found if (it.info.platform, it.info.seed) == ours]
 
     def _scored(self) -> int:
-        sessions = find_sessions(self._robot_folders())
-        return sum(len(self._scores(folder)) for folder in sessions)
+        return sum(len(it.scores) for it in self._tallies(find_sessions(self._robot_folders())))
 
 
 def _places(plans: Sequence[Campaign]) -> list[int]:

@@ -195,7 +195,7 @@ class Schedule:
             else:
                 self._scores[slot] = latest.score
         if self.plan.stop_early:
-            self._needed[part] = self.plan.scenes_needed(self.scores(part))
+            self._needed[part] = self.plan.scenes_needed(self.scores(part), self.parts[part].cap)
         touched = dict.fromkeys([*self._unscored, *attempts])
         self._unscored = [slot for slot in touched if self.status(slot) is Status.UNSCORED]
         while place < len(self.slots) and self._settled(self.slots[place]):
@@ -233,7 +233,10 @@ class Schedule:
         return self._current is None
 
     def _complete(self, scores: Mapping[Slot, float]) -> bool:
-        counts = (self.plan.progress(self._by_policy(scores, n)) for n in range(len(self.parts)))
+        counts = (
+            self.plan.progress(self._by_policy(scores, index), part.cap)
+            for index, part in enumerate(self.parts)
+        )
         return all(scenes == needed for scenes, needed in counts)
 
     def _free_mb(self) -> int:

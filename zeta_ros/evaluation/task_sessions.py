@@ -12,7 +12,7 @@ from zeta_ros.evaluation.database import FILE_NAME
 from zeta_ros.evaluation.ending import Ending
 from zeta_ros.evaluation.store import SessionStore
 from zeta_ros.evaluation.task import Task, identity
-from zeta_ros.evaluation.trial import SessionInfo, files_of
+from zeta_ros.evaluation.trial import SessionInfo, files_of, first_cap
 from zeta_ros.interface.card import PolicyCard, canonical
 from zeta_ros.interface.cause import Code
 from zeta_ros.robot.embodiment import Parts, load_embodiment
@@ -52,6 +52,10 @@ class TaskSessions:
         self._resumed = bool(found)
         self._to_resume = [n for n, folder in enumerate(self._folders) if folder in found]
 
+    @property
+    def cap(self) -> int | None:
+        return first_cap(store.info for store in self.stores.values())
+
     def order(self, number: int) -> list[int]:
         """The policies' turns on this scene."""
         return self._blinding.order(number, len(self._folders)) if self._blinding else [0]
@@ -88,6 +92,7 @@ class TaskSessions:
             name = f"{card.name[:190]} #{choice + 1}" if taken else card.name
             facts = self._facts | {"policy": name, "card": card, "calibration": calibration}
             facts["robots"] = _robots(self._campaign.robot, card)
+            facts["trial_cap"] = self._campaign.plan.trials if self._campaign.name else None
             info = validate(SessionInfo, facts, "The session")
             self.stores[choice] = SessionStore.create(self._folders[choice], info)
 

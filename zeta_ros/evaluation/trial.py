@@ -1,5 +1,6 @@
 """What a session holds: its facts, its trials, and the verdicts on each trial."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -51,7 +52,7 @@ class Explanation(StrEnum):
 
 
 class SessionInfo(Schema):
-    """The facts of one policy on one embodiment and task. Only a campaign changes one: `trials`."""
+    """The facts of one policy on one embodiment and task. Only a campaign's plan changes any."""
 
     id: UUID = Field(default_factory=uuid4)
     created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
@@ -70,6 +71,8 @@ class SessionInfo(Schema):
     comparison: Name | None = None
     # The parts of the robot, and of those that the card names. Sessions of 0.2.0 have none.
     robots: dict[Name, Parts] = Field(default_factory=dict)
+    # A campaign's `trials` when the session began. A comparison aims at it, so it never changes.
+    trial_cap: int | None = Field(default=None, ge=1, le=MAX_TRIALS)
 
     @field_validator("task_definition")
     @classmethod
@@ -105,6 +108,12 @@ class SessionInfo(Schema):
         """What the policy was told in this trial."""
         only = str(self.task_definition.get("instruction", ""))
         return self._task.instruction_for(number) if self._task else only
+
+
+def first_cap(sessions: Iterable[SessionInfo]) -> int | None:
+    """Only the earliest session's was chosen before any score of theirs was known."""
+    first = min(sessions, key=lambda info: info.created, default=None)
+    return first.trial_cap if first else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from zeta_ros.evaluation.campaign_folder import (
     PlanHistory,
     Progress,
     read_history,
+    robot_folder_of,
 )
 from zeta_ros.evaluation.results.record import PLATFORMS, grouped
 
@@ -25,7 +26,7 @@ def what_remains(progress: Sequence[Progress]) -> str:
 
 def campaign_notes(sessions: Iterable[Path]) -> list[str]:
     """Of the campaigns that these session folders belong to, on whichever computers."""
-    above = {folder.resolve().parent.parent for folder in set(sessions)}
+    above = set(filter(None, map(robot_folder_of, set(sessions))))
     robots = [(folder, history) for folder in sorted(above) if (history := read_history(folder))]
     # One robot's report still tells of a change that was made at another's launch.
     beside = {file.parent for folder, _ in robots for file in folder.parent.glob(f"*/{PLANS}")}
@@ -65,9 +66,12 @@ def _notes(robots: Sequence[tuple[Path, PlanHistory]]) -> Iterator[str]:
     ]
     if not all(each.done for each in progress):
         yield f"it is unfinished. {what_remains(progress)}"
-    if early := [each for each in progress if each.needed < each.planned]:
-        where = ", ".join(f"{it.robot} {it.task} after {it.needed} of {it.planned}" for it in early)
+    if early := [
+        f"{it.better} on {it.robot}, {it.task}, after {it.needed} of {it.planned} scenes"
+        for it in progress
+        if it.better
+    ]:
         yield (
-            f"it stopped early, as planned, where one policy was shown better ({where} scenes). "
+            f"it stopped early, as planned, where one policy was shown better: {'; '.join(early)}. "
             "A comparison's p-value allows for that, and the intervals do not."
         )

@@ -200,10 +200,19 @@ def _paired(ours: Mapping[K, Sample], theirs: Mapping[K, Sample]) -> Pairs:
 def _differences(first: Sample, second: Sample) -> list[float]:
     """In the order in which the pairs were completed, so that new trials only add to the end."""
     pairs = [(a, second.scenes[key]) for key, a in first.scenes.items() if key in second.scenes]
-    pairs.sort(
-        key=lambda pair: (max(pair[0].started, pair[1].started), pair[0].seed or 0, pair[0].trial)
-    )
+    if pairs and pairs[0][0].trial_cap and len({a.seed for a, _ in pairs}) == 1:
+        # A campaign stops by this order, in which a void trial's repeat keeps its place.
+        pairs.sort(key=lambda pair: pair[0].trial or 0)
+    else:
+        pairs.sort(key=lambda it: (max(it[0].started, it[1].started), it[0].seed or 0, it[0].trial))
     return [(a.score or 0) - (b.score or 0) for a, b in pairs]
+
+
+def _first_cap(pairs: Pairs) -> int | None:
+    """Only the earliest trial's was chosen before any of these scores was known."""
+    return min(
+        (sample.first for both in pairs for sample in both), key=lambda record: record.started
+    ).trial_cap
 
 
 def _test(
@@ -215,6 +224,7 @@ def _test(
     cap: int | None,
 ) -> Comparison:
     samples = [sample for sample, _ in pairs]
+    cap = cap or _first_cap(pairs)
     rounds = min(map(len, pairs.values()))
     differences = np.array([column[:rounds] for column in pairs.values()]).T
     weights = np.array(list(shares(samples).values()))

@@ -101,6 +101,8 @@ class Record:
     # A second person's blind score, which enters no mean.
     review_score: float | None = None
     review_note: str = ""
+    # The trials that a campaign planned for this cell before its first.
+    trial_cap: int | None = None
     # These two are not exported: where the row was read, and its session's folder.
     origin: str = ""
     folder: Path | None = None
@@ -156,6 +158,7 @@ def session_records(session: Session) -> Iterator[Record]:
         "source_embodiment": exposure.source(info.card) or "",
         "seed": info.seed,
         "planned_trials": info.trials,
+        "trial_cap": info.trial_cap,
         "comparison": info.comparison or "",
         "software": info.software,
         "session_id": str(info.id),

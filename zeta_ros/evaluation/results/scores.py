@@ -17,7 +17,7 @@ from zeta_ros.evaluation.results.record import PLATFORMS, ROBOTS, Record
 from zeta_ros.evaluation.results.sheet import EXPORTED, REQUIRED, read_sheet
 from zeta_ros.evaluation.rubric import MAX_STAGES, Scores, spelt
 from zeta_ros.evaluation.task import is_shipped, load_task
-from zeta_ros.evaluation.trial import Explanation, Status
+from zeta_ros.evaluation.trial import MAX_TRIALS, Explanation, Status
 from zeta_ros.interface.card import Name, Protocol, canonical
 
 MAX_PROBLEMS = 10
@@ -110,6 +110,12 @@ def _whole(text: str) -> int:
     return int(match[1])
 
 
+def _cap(text: str) -> int:
+    if not 1 <= (cap := _whole(text)) <= MAX_TRIALS:
+        raise ValueError(f"from 1 to {MAX_TRIALS:,}")
+    return cap
+
+
 def _score(text: str) -> float:
     meaning = "a number from 0 to 1"
     if text.lower() in _WORDS:
@@ -179,6 +185,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     ),
     "progress": _progress,
     "stages": _stages,
+    "trial_cap": _cap,
     "status": _choice("status", Status),
     "platform": _choice("platform", PLATFORMS),
     "protocol": _choice("protocol", Protocol),

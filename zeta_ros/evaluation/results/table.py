@@ -68,6 +68,10 @@ class Sample:
         }
 
     @cached_property
+    def first(self) -> Record:
+        return min(self.records, key=attrgetter("started"))
+
+    @cached_property
     def mean(self) -> float:
         return fmean(r.progress or 100 * (r.score or 0) for r in self.records)
 
