@@ -4,7 +4,6 @@ import math
 import random
 from contextlib import suppress
 from functools import cache
-from hashlib import sha256
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -15,6 +14,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.evaluation.conditions import Degrees, Length, Metres, Section, listed
 from zeta_ros.evaluation.rubric import Scores, Stages, Text, scores_of
+from zeta_ros.evaluation.scene_files import assets_digest, scene_digest
 from zeta_ros.evaluation.task_format_1 import STEPS_PER_SECOND, downgraded, upgraded
 from zeta_ros.interface.card import Name, canonical
 from zeta_ros.interface.pose import Pose, from_euler
@@ -76,8 +76,10 @@ class Task(Section):
     # For the twin: a MuJoCo scene, and the reference policy's script.
     scene_file: Name | None = None
     script: Name | None = None
-    # Of a lab's scene file. It is filled in on loading, so that a session notices a change.
+    # Of a lab's scene file, and of those that it refers to. They are filled in on loading, so that
+    # a session notices a change.
     scene_digest: str | None = None
+    assets_digest: str | None = None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -147,7 +149,7 @@ class Task(Section):
 
     def _without_twin(self) -> Self:
         stages = tuple(stage.model_copy(update={"when": ()}) for stage in self.stages)
-        none = dict.fromkeys(("scene_file", "script", "scene_digest"))
+        none = dict.fromkeys(("scene_file", "script", "scene_digest", "assets_digest"))
         return self.model_copy(update={"stages": stages, **none})
 
 
@@ -220,10 +222,9 @@ def _shipped_task(name: str) -> Task:
 
 
 def _read(file: Path) -> Task:
-    task, digest = load(Task, file), None
+    task, digests = load(Task, file), dict.fromkeys(("scene_digest", "assets_digest"))
     if task.scene_file:
         scene = scene_path(file, task.scene_file)
         if scene.parent != share() / "config/scenes":
-            # Line endings and indentation make no other scene.
-            digest = sha256(b" ".join(scene.read_bytes().split())).hexdigest()[:12]
-    return task.model_copy(update={"scene_digest": digest})
+            digests = {"scene_digest": scene_digest(scene), "assets_digest": assets_digest(scene)}
+    return task.model_copy(update=digests)

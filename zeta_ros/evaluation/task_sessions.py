@@ -114,14 +114,23 @@ class TaskSessions:
             if key == "execution":  # A setting that is newer than the session was not yet a choice.
                 wanted = {name: value for name, value in wanted.items() if name in stored}
             if key == "task_definition":
+                if "assets_digest" not in stored:  # The session is older than this record.
+                    wanted = wanted | {"assets_digest": None}
                 stored, wanted = (
                     identity(it, store.info.platform == "twin") for it in (stored, wanted)
                 )
             if stored != wanted and key not in free:
                 raise ZetaError(
                     f"The session in {store.folder} has another {key.replace('_', ' ')} "
-                    f"({stored}). Launch as before, or choose another folder."
+                    f"({_differing(stored, wanted)}). Launch as before, or choose another folder."
                 )
+
+
+def _differing(stored: Any, wanted: Any) -> Any:
+    """Of a long record, only what it has otherwise."""
+    if not isinstance(stored, dict):
+        return stored
+    return {key: stored.get(key) for key in stored | wanted if stored.get(key) != wanted.get(key)}
 
 
 def _robots(embodiment: str, card: PolicyCard) -> dict[str, Parts]:
