@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from evaluation.bench import POLICIES, Bench, run_trial
-from evaluation.sample_sessions import card
+from evaluation.bench import POLICIES, Bench, evaluation_in, run_trial
+from evaluation.sample_sessions import card, write_session
 
 from zeta_ros.bringup.campaigns import campaign_of, load_campaign
 from zeta_ros.bringup.inclusion import Inclusion
@@ -20,11 +20,13 @@ from zeta_ros.evaluation.console.overview import planned_overview
 from zeta_ros.evaluation.outcome import closing_words, outcomes
 from zeta_ros.evaluation.results.collect import collect
 from zeta_ros.evaluation.results.export import export_csv
-from zeta_ros.evaluation.results.report import build_report
+from zeta_ros.evaluation.results.methods import methods
+from zeta_ros.evaluation.results.report import build_report, interval_text
+from zeta_ros.evaluation.results.scored_trials import scored_trials
 from zeta_ros.evaluation.schedule import Schedule
 from zeta_ros.evaluation.session import Attempt, Evaluation
 from zeta_ros.evaluation.store import read_session
-from zeta_ros.evaluation.task import load_task
+from zeta_ros.evaluation.task import Task, load_task
 
 STORED = Path(__file__).parents[1] / "data/stored/campaign-v1"
 ROBOTS, TASKS = ["ur5e_umi", "franka_robotiq"], ["open_fryer", "water_flower"]
@@ -151,6 +153,17 @@ def test_scenes_count_once_every_policy_has_a_score_and_names_wait_for_the_last_
         assert evaluation.schedule.revealed
 
 
+def test_the_closing_words_have_the_reports_figures(tmp_path):
+    task = Task(version=2, instructions="go", stages=[{"score": 1, "rule": "Done."}], seconds=5)
+    with closing(evaluation_in(tmp_path, Bench(), task=task, trials=16)) as evaluation:
+        for score in [1] + [0] * 15:
+            run_trial(evaluation, score)
+        words = closing_words(evaluation.schedule)
+    (cell,) = build_report([tmp_path]).cells
+    ends = interval_text(cell.estimate).strip("[]").replace(",", " to")
+    assert f"Mean score 6.3 of 100 (95% interval {ends})" in words
+
+
 def test_a_policy_is_the_same_one_in_every_task(file):
     with launch(file) as evaluation:
         work(evaluation, 4)
@@ -184,6 +197,19 @@ def test_the_plan_is_free_until_the_first_trial_and_then_each_change_is_reported
         settings_for(write(file, trials=1))
     with pytest.raises(ZetaError, match=r"seed: the campaign .* began with 0"):
         settings_for(write(file, seed=1), ROBOTS[1])
+
+
+def test_a_task_that_goes_on_in_the_open_is_not_reported_as_blind(file):
+    with launch(file) as evaluation:
+        work(evaluation, 5)
+    with launch(write(file, blind=False)) as evaluation:
+        work(evaluation)
+    assert "4 were run in a blind comparison" in methods(build_report([evaluation.schedule.folder]))
+
+
+def test_somebodys_own_plans_json_above_a_session_is_no_campaign(tmp_path):
+    (tmp_path / "plans.json").write_text("[]")
+    assert not build_report([write_session(tmp_path / "runs/monday", [1])]).plans
 
 
 def test_a_server_that_moved_keeps_its_sessions(file):
@@ -246,12 +272,15 @@ def test_the_stop_and_the_verdict_aim_at_the_cap_that_the_sessions_began_with(fi
     one_cell = {"robots": ROBOTS[:1], "tasks": TASKS[:1], "stop_early": True}
     with launch(write(file, trials=8, **one_cell)) as evaluation:
         work(evaluation, 2)
+    with pytest.raises(ZetaError, match="is not finished"):
+        scored_trials([evaluation.schedule.folder])
     with launch(write(file, trials=200, **one_cell)) as evaluation:
         assert work(evaluation) == 10  # With no cap, or one of 200, it takes 7 pairs or more.
         assert panel(evaluation)[0][ROBOTS[0]] == ["stopped early, 6 of 200"]
     folder, export = evaluation.schedule.folder, tmp_path / "export.csv"
     export.write_text(export_csv(collect([folder])), encoding="utf-8")
     assert verdict(folder) == verdict(export) == ("alpaca", 6, 8)
+    assert len(scored_trials([folder])) == 12
 
 
 def test_the_verdict_keeps_a_repeated_scene_in_its_place(file):

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import closing, suppress
 
 import pytest
-from evaluation.bench import Bench, evaluation_in, run_trial
+from evaluation.bench import POLICIES, Bench, evaluation_in, run_trial
 from live import eventually
 
 from zeta_ros.errors import ZetaError
@@ -55,15 +55,16 @@ def test_neither_the_ending_nor_a_void_is_lost(disk, cause):
 
 def test_an_ending_that_cannot_be_written_is_reported_and_written_later(tmp_path, monkeypatch):
     monkeypatch.setattr("zeta_ros.evaluation.store.BUSY_SECONDS", 0.05)
-    with closing(evaluation_in(tmp_path, Bench())) as evaluation:
-        evaluation.start()
-        with closing(sqlite3.connect(tmp_path / "session.sqlite")) as other:
+    with closing(evaluation_in(tmp_path, Bench(), POLICIES)) as evaluation:
+        folder = evaluation.schedule.store(evaluation.start()).folder
+        with closing(sqlite3.connect(folder / "session.sqlite")) as other:
             other.execute("BEGIN EXCLUSIVE")
             evaluation.stop()
-            with pytest.raises(ZetaError, match="Cannot write the session"):
+            with pytest.raises(ZetaError, match="Cannot write the session") as refusal:
                 evaluation.wait()
+            assert folder.name not in str(refusal.value)  # The comparison is blind.
             with pytest.raises(ZetaError, match="is running"):
                 evaluation.start()
         eventually(lambda: evaluation.running is None)
         evaluation.score(1)
-    assert read_session(tmp_path).trials[0].cause == "Stopped on request."
+    assert read_session(folder).trials[0].cause == "Stopped on request."

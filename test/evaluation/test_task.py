@@ -136,6 +136,14 @@ def test_the_twins_keys_tell_tasks_apart_only_on_the_twin():
     assert identity(whole, twin=False) != identity(whole | {"seconds": 21}, twin=False)
 
 
+@pytest.mark.parametrize("name", [STORED / "tasks-v2/mug.yaml", "serve_sausages"])
+def test_objects_in_another_order_have_other_scenes_and_so_are_another_task(name):
+    task = load_task(str(name))
+    turned = task.model_copy(update={"objects": dict(reversed(task.objects.items()))})
+    assert task.scene(0, 1) != turned.scene(0, 1)
+    assert task.identity(twin=False) != turned.identity(twin=False)
+
+
 def test_every_score_has_its_own_key_and_1_always_means_done():
     assert "".join(keys((0, 0.5, 1))) == "051"
     assert "".join(keys((0, 0.25, 0.5, 0.75, 1))) == "02571"

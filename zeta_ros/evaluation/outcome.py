@@ -1,30 +1,34 @@
 """What a complete session came to, for the evaluator who has just given its last score."""
 
 import shlex
+from collections import Counter
 from dataclasses import dataclass
+from math import ceil, floor
+from statistics import fmean
 
 from zeta_ros.evaluation.results.campaign import what_remains
+from zeta_ros.evaluation.rubric import Scores
 from zeta_ros.evaluation.schedule import Schedule
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One policy's scores. `counts` go with the task's `scores`, from 0 upward."""
+    """One policy's scores. `rubric` has all that a trial could have had."""
 
     policy: str
+    rubric: Scores
     scores: tuple[float, ...]
-    counts: tuple[int, ...]
 
     @property
     def text(self) -> str:
-        from zeta_ros.evaluation.results.intervals import interval  # SciPy would delay a launch
+        """With the report's own figures."""
+        from zeta_ros.evaluation.results import table  # SciPy would delay a launch.
 
-        trials = sum(self.counts)
-        mean = sum(s * n for s, n in zip(self.scores, self.counts, strict=True)) / trials
-        low, high = interval([(1.0, self.counts)], self.scores)
+        mean = table.percent(table.tidy(100 * fmean(self.scores)))
+        low, high = table.percent_interval([(1.0, Counter(self.scores))], self.rubric)
         return (
-            f"Mean score {100 * mean:.1f} of 100 (95% interval {100 * low:.0f} to "
-            f"{100 * high:.0f}). Full marks in {self.counts[-1]} of {trials} trials."
+            f"Mean score {mean} of 100 (95% interval {floor(low)} to {ceil(high)}). "
+            f"Full marks in {self.scores.count(1)} of {len(self.scores)} trials."
         )
 
 
@@ -37,8 +41,7 @@ def outcomes(schedule: Schedule) -> list[Outcome]:
         for choice, given in enumerate(schedule.scores(index)):
             info = part.stores[choice].info
             name = f"{info.policy}, {part.name}" if len(schedule.parts) > 1 else info.policy
-            counts = tuple(map(list(given.values()).count, info.scores))
-            found.append(Outcome(name, info.scores, counts))
+            found.append(Outcome(name, info.scores, tuple(given.values())))
     return found
 
 

@@ -50,7 +50,7 @@ class SessionStore:
     """The one writer of a session folder, from `create` or `open`. Threads may share it."""
 
     def __init__(self, folder: Path, new: SessionInfo | None = None) -> None:
-        self.folder = folder
+        self.folder = self._shown_folder = folder
         self._mutex = threading.Lock()
         with ExitStack() as stack, self._explained():
             stack.enter_context(writer_lock(folder / "writer.lock", "session"))
@@ -58,6 +58,8 @@ class SessionStore:
                 _initialise(folder, new)
             session = read_session(folder)
             self.info = session.info
+            if self.info.comparison:  # Its own folder would tell whose turn it is.
+                self._shown_folder = folder.parent
             # The file has no index of numbers, and a search through it grows with the session.
             self._attempts: dict[int, list[int]] = {}
             for trial in session.trials:
@@ -98,9 +100,9 @@ class SessionStore:
         with self._transaction() as connection:
             return select_trials(connection, self.folder) if number is None else self._at(number)
 
-    def replan(self, trials: int) -> None:
+    def replan(self, **facts: Any) -> None:
         """For a campaign whose plan has changed, and which keeps the record of that."""
-        info = self.info.model_copy(update={"trials": trials})
+        info = self.info.model_copy(update=facts)
         with self._transaction() as connection:
             connection.execute("UPDATE session SET info = ?", (info.model_dump_json(),))
         self.info = info
@@ -256,7 +258,8 @@ class SessionStore:
         try:
             yield
         except (sqlite3.Error, OSError, UnicodeError) as error:
-            raise WriteFailed(f"Cannot write the session {self.folder}: {error}.") from None
+            why = getattr(error, "strerror", None) or error
+            raise WriteFailed(f"Cannot write the session {self._shown_folder}: {why}.") from None
 
 
 def require_explained(trial: Trial) -> None:

@@ -15,7 +15,7 @@ from zeta_ros.errors import ZetaError, unknown
 from zeta_ros.evaluation.conditions import Degrees, Length, Metres, Section, listed
 from zeta_ros.evaluation.rubric import Scores, Stages, Text, scores_of
 from zeta_ros.evaluation.scene_files import assets_digest, scene_digest
-from zeta_ros.evaluation.task_format_1 import STEPS_PER_SECOND, downgraded, upgraded
+from zeta_ros.evaluation.task_format_1 import STEPS_PER_SECOND, downgraded, upgraded, usual_order
 from zeta_ros.interface.card import Name, canonical
 from zeta_ros.interface.pose import Pose, from_euler
 from zeta_ros.paths import config_file, config_names, expand, home, share
@@ -137,9 +137,12 @@ class Task(Section):
     def identity(self, twin: bool) -> dict[str, Any]:
         """What results of one task have in common. On hardware, the twin's keys do not count."""
         task = self if twin or self._in_format_1() else self._without_twin()
-        return task._in_format_1() or task.model_dump(
+        found = task._in_format_1() or task.model_dump(
             mode="json", exclude={"script"}, exclude_defaults=True
         )
+        # Objects are placed in turn, so another order has other scenes.
+        order = list(self.objects)
+        return found if order == usual_order(order) else found | {"object_order": order}
 
     def _in_format_1(self) -> dict[str, Any] | None:
         old = downgraded(self.model_dump(mode="json"))

@@ -106,6 +106,11 @@ def downgraded(task: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def usual_order(objects: list[str]) -> list[str]:
+    """The order that a task's identity leaves unsaid: version 1's, or else the alphabet's."""
+    return list(next((known for known in _TWINS if {*known} == {*objects}), sorted(objects)))
+
+
 def _thresholds(goal: _Conditions) -> list[tuple[str, int, str]]:
     """Each threshold's name, with the condition and the key that it fills."""
     return [

@@ -77,7 +77,7 @@ class TaskSessions:
     def follow_plan(self) -> None:
         for store in self.stores.values():
             if store.info.trials != self._campaign.plan.trials:
-                store.replan(self._campaign.plan.trials)
+                store.replan(trials=self._campaign.plan.trials)
 
     def begin(self, cards: Mapping[int, PolicyCard], calibration: dict[str, Any] | None) -> None:
         """Begins those of these policies' sessions that have not begun."""
@@ -85,6 +85,10 @@ class TaskSessions:
             self._found([])
             if self._blinding:
                 self._blinding.save(self._folder)
+        for store in self.stores.values():
+            # A report must not call a session blind that goes on in the open.
+            if store.info.comparison and not self._campaign.plan.blind:
+                store.replan(comparison=None)
         for choice in sorted(cards.keys() - self.stores.keys()):
             card = cards[choice]
             # A report would pool two policies of one name.

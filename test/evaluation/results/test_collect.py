@@ -179,3 +179,10 @@ def test_a_longer_history_does_not_overrule_a_copy_that_was_scored_apart(zeta, t
         other.tag(1, "slipped")
     for paths in ((first, second), (second, first)):
         assert "disagree on trial 1" in zeta.refusal("report", *paths)
+
+
+def test_a_csv_line_has_only_its_own_policys_differences(zeta, tmp_path):
+    for place, (policy, speed) in enumerate((("pi", 1), ("openpi", 1), ("other", 2))):
+        write_session(tmp_path / str(2 - place), [1], policy=policy, execution={"speed": speed})
+    lines = zeta("report", tmp_path, "--format", "cells").splitlines()[1:]
+    assert [line.partition(",")[0] for line in lines if "differ in" in line] == ["other", "openpi"]

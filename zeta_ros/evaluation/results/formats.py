@@ -94,7 +94,7 @@ def comparisons_csv(report: Report) -> str:
 
 def _caveats(report: Report, row: Row, cells: Sequence[Cell]) -> list[str]:
     """What a line needs beside it once it has left the page."""
-    own = (note for note in report.differences if f"{row.policy} on " in note)
+    own = (note for note in report.differences if f" and {row.policy} on " in f" and {note}")
     return [row.source, " ".join(report.confounds(cells)), " ".join(islice(own, MAX_NOTES))]
 
 

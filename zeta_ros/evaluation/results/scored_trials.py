@@ -5,6 +5,7 @@ from pathlib import Path
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation import blinding
+from zeta_ros.evaluation.campaign_folder import CampaignFolder, read_history, robot_folder_of
 from zeta_ros.evaluation.database import find_sessions, read_session
 from zeta_ros.evaluation.results.collect import collect
 from zeta_ros.evaluation.trial import Session, Status, Trial
@@ -36,6 +37,13 @@ def scored_trials(paths: Sequence[Path]) -> list[tuple[Session, Trial]]:
 
 
 def _comparison_finished(session: Session) -> bool:
+    robot = robot_folder_of(session.folder)
+    if robot and (history := read_history(robot)):  # It may have stopped early, or been replanned.
+        plan, task = history.plans[-1].plan, session.info.task
+        campaign = CampaignFolder(
+            robot.parent, plan, robot.name, history.platform, history.campaign
+        )
+        return all(each.done for each in campaign.progress([robot.name]) if each.task == task)
     folder, members, expected = session.folder.resolve().parent, [session], 1
     if (folder / blinding.FILE_NAME).exists():
         beside = map(read_session, find_sessions([folder]))

@@ -1,7 +1,7 @@
 """The paper's table: means over tasks, then robots, then categories, for each run alone."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
@@ -166,19 +166,23 @@ def estimate(cells: Sequence[Cell]) -> MeanProgress | None:
         for run in grouped(samples, lambda sample: sample.run).values()
         if {sample.shift for sample in run} == shifts
     ]
-    std = _tidy(pstdev(runs)) if len(runs) > 1 else None
+    std = tidy(pstdev(runs)) if len(runs) > 1 else None
     total = sum(weights.values())
-    # A rubric of only 0 and 1 is a case of the paper's, and so has its exact interval.
-    scores = tuple(sorted(set(PAPER_SCORES).union(*(sample.rubric for sample in samples))))
-    strata = [
-        (weight / total, tuple(sample.counts[score] for score in scores))
-        for sample, weight in weights.items()
-        if sample.counts
-    ]
+    strata = [(weight / total, it.counts) for it, weight in weights.items() if it.counts]
     if len(strata) < len(samples):
         return MeanProgress(_mean(weights), std, None, None)
-    low, high = interval(strata, scores)
-    return MeanProgress(_mean(weights), std, _tidy(100 * low), _tidy(100 * high))
+    rubric = (score for sample in samples for score in sample.rubric)
+    return MeanProgress(_mean(weights), std, *percent_interval(strata, rubric))
+
+
+def percent_interval(
+    strata: Sequence[tuple[float, Counter[float | None]]], rubric: Iterable[float]
+) -> tuple[float, float]:
+    """From each sample's share of the mean, and its scores."""
+    # A rubric of only 0 and 1 is a case of the paper's, and so has its exact interval.
+    scores = tuple(sorted({*PAPER_SCORES, *rubric}))
+    low, high = interval([(share, tuple(n[it] for it in scores)) for share, n in strata], scores)
+    return tidy(100 * low), tidy(100 * high)
 
 
 def by_robot(rows: Sequence[Row]) -> list[dict[str, MeanProgress | None]]:
@@ -206,10 +210,10 @@ def mean_progress(samples: Sequence[Sample]) -> float:
 
 
 def _mean(weights: Mapping[Sample, float]) -> float:
-    return _tidy(fmean([sample.mean for sample in weights], list(weights.values())))
+    return tidy(fmean([sample.mean for sample in weights], list(weights.values())))
 
 
-def _tidy(percent: float) -> float:
+def tidy(percent: float) -> float:
     """Without the last bits' noise, so that 100 is 100 and the order of the rows leaves no mark."""
     return round(percent, 10)
 
