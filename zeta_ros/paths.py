@@ -46,12 +46,14 @@ def config_file(kind: str, name: str) -> Path:
 
 
 def _config_files(kind: str, simulated: bool) -> dict[str, Path]:
+    return _shipped_files(kind, simulated) | (_own_robots() if kind == "embodiment" else {})
+
+
+@cache
+def _shipped_files(kind: str, simulated: bool) -> dict[str, Path]:
     folder = share() / "config" / f"{kind}s"
     patterns = ("*.yaml", "simulated/*.yaml") if simulated else ("*.yaml",)
-    files = {path.stem: path for pattern in patterns for path in sorted(folder.glob(pattern))}
-    if kind == "embodiment":
-        files |= _own_robots()
-    return files
+    return {path.stem: path for pattern in patterns for path in sorted(folder.glob(pattern))}
 
 
 def _own_robots() -> dict[str, Path]:

@@ -1,6 +1,5 @@
 """The layout of session.sqlite, and reading it without changing it."""
 
-import json
 import os
 import shutil
 import sqlite3
@@ -10,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
+
+from pydantic_core import from_json
 
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.trial import Session, SessionInfo, Tally, Trial
@@ -188,7 +189,7 @@ def _select_info(connection: sqlite3.Connection, folder: Path) -> SessionInfo:
             "Upgrade zeta_ros."
         )
     (info,) = connection.execute("SELECT info FROM session").fetchone()
-    return validate(SessionInfo, json.loads(info), file)
+    return validate(SessionInfo, from_json(info), file)
 
 
 def select_trials(
@@ -209,10 +210,9 @@ def select_trials(
     if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'reviews'").fetchone():
         found = select("attempt, time, score, note", "reviews JOIN attempts USING (attempt)", "id")
         reviews = {review.pop("attempt"): review for review in found}
-    attempts = [
-        row
-        | {key: json.loads(row[key]) for key in ("scene", "details")}
-        | {"history": history[row["attempt"]], "review": reviews.get(row["attempt"])}
-        for row in select("attempt, number, scene, started, cause, details", "attempts", "attempt")
-    ]
+    attempts = [*select("attempt, number, scene, started, cause, details", "attempts", "attempt")]
+    for row in attempts:
+        # Most of the details are a calibration's numbers, on which `json` takes thrice as long.
+        row["scene"], row["details"] = from_json(row["scene"]), from_json(row["details"])
+        row["history"], row["review"] = history[row["attempt"]], reviews.get(row["attempt"])
     return validate(_Attempts, {"attempts": attempts}, folder / FILE_NAME).attempts

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from operator import attrgetter
 from statistics import median
 from typing import Any, Self
 
@@ -56,7 +57,7 @@ class Controls:
         scored = [record for record in records if record.status is Status.SCORED]
 
         def known(field: str) -> list[float]:
-            return [value for r in scored if (value := getattr(r, field)) is not None]
+            return [value for value in map(attrgetter(field), scored) if value is not None]
 
         offsets = {
             name: [camera.from_reference for camera in cameras if camera.from_reference]
@@ -247,10 +248,10 @@ def _altered(records: Sequence[Record]) -> dict[str, tuple[float, float]] | None
         return None
     steps = sum(record.steps or 0 for record in known) or 1
     totals: dict[str, tuple[float, float]] = {}
-    for record in known:
-        for limit, altered in ALTERATIONS.validate_json(record.alterations).items():
+    for text, trials in Counter(record.alterations for record in known).items():
+        for limit, altered in ALTERATIONS.validate_json(text).items():
             count, mm = totals.get(limit, (0, 0))
-            totals[limit] = count + altered.get("steps", 0), max(mm, altered.get("mm", 0))
+            totals[limit] = count + trials * altered.get("steps", 0), max(mm, altered.get("mm", 0))
     return {
         limit: (round(100 * count / steps, 2), mm)
         for limit, (count, mm) in sorted(totals.items())

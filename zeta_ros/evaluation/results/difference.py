@@ -39,20 +39,22 @@ def difference(first: Sequence[Sample], second: Sequence[Sample], same_robot: bo
     if not all(sample.counts for sample in (*first, *second)):
         return Difference(mean, None, None)
     scenes: dict[Hashable, int] = {}
-    sides = []
-    for samples in (first, second):
-        trials = []
-        for sample, share in shares(samples).items():
-            cell = (sample.embodiment if same_robot else "", sample.task)
-            for record in sample.records:
-                key = id(record) if record.trial is None else (cell, record.seed, record.trial)
-                place = scenes.setdefault(key, len(scenes))
-                trials.append((place, share / len(sample.records), record.score))
-        sides.append(np.array(trials).T)
+
+    def places(sample: Sample) -> list[int]:
+        robot, task = sample.embodiment if same_robot else "", sample.task
+        keys = (
+            id(r) if r.trial is None else (robot, task, r.seed, r.trial) for r in sample.records
+        )
+        return [scenes.setdefault(key, len(scenes)) for key in keys]
+
+    sides = [(side, np.concatenate([*map(places, side)])) for side in (first, second)]
     weights, totals = np.zeros((2, 2, len(scenes)))
-    for side, (places, parts, scores) in enumerate(sides):
-        np.add.at(weights[side], places.astype(int), parts / parts.sum())
-        np.add.at(totals[side], places.astype(int), parts / parts.sum() * scores)
+    for side, (samples, where) in enumerate(sides):
+        sizes = [len(sample.records) for sample in samples]
+        parts = np.repeat(np.divide([*shares(samples).values()], sizes), sizes)
+        scores = np.concatenate([sample.scores for sample in samples])
+        weights[side] = np.bincount(where, parts / parts.sum(), len(scenes))
+        totals[side] = np.bincount(where, parts / parts.sum() * scores, len(scenes))
     low, high = paired_interval(weights, totals)
     return Difference(mean, round(100 * low, 6) + 0.0, round(100 * high, 6) + 0.0)
 

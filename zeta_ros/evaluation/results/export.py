@@ -3,8 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import fields
+from functools import cache
+from itertools import chain
 from operator import attrgetter
 
 from zeta_ros.evaluation.results.record import Record
@@ -33,7 +35,13 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
 def export_csv(records: Sequence[Record]) -> str:
     means = any(record.progress is not None for record in records)
     columns = [column for column in COLUMNS if means or column != "progress"]
-    return csv_text([columns, *map(attrgetter(*columns), records)])
+
+    @cache  # Most cells repeat an earlier one, and some are long.
+    def cell(value: Hashable) -> str:
+        return csv_text([[value, None]]).removesuffix(",\r\n")
+
+    rows = chain([columns], map(attrgetter(*columns), records))
+    return "".join([f"{','.join(map(cell, row))}\r\n" for row in rows])
 
 
 def _field(value: object) -> object:

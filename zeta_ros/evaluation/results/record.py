@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
 from statistics import median
 from typing import Any, TypeVar
@@ -127,8 +128,8 @@ class _Details(BaseModel):
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     """The items under each key, in the order in which they came."""
     groups: dict[K, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
+    for name, run in groupby(items, key):  # Items mostly come in runs, as a session's trials do.
+        groups.setdefault(name, []).extend(run)
     return groups
 
 

@@ -9,7 +9,9 @@ from math import ceil, floor
 from operator import attrgetter
 from statistics import fmean, pstdev
 
-from zeta_ros.evaluation.results.intervals import interval
+import numpy as np
+
+from zeta_ros.evaluation.results.intervals import Array, interval
 from zeta_ros.evaluation.results.record import Record, grouped, median_of
 from zeta_ros.evaluation.results.robots import Robots
 from zeta_ros.evaluation.rubric import PAPER_SCORES
@@ -51,6 +53,10 @@ class Sample:
     def counts(self) -> Counter[float | None] | None:
         scores = Counter(record.score for record in self.records)
         return None if None in scores else scores
+
+    @cached_property
+    def scores(self) -> Array:
+        return np.array([record.score for record in self.records], float)
 
     @cached_property
     def rubric(self) -> set[float]:

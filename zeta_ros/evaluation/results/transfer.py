@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from math import ceil
 from typing import Any
 
@@ -99,6 +100,11 @@ class Transfer:
 
 def transfers(row: Row) -> Iterator[Transfer]:
     at_home = row.cells_under(Shift.SOURCE)
+
+    @cache  # Most targets share the same tasks and runs with the source.
+    def on_source(*samples: Sample) -> Side:
+        return _side(samples, _records(at_home, samples))
+
     for name, cells in grouped(row.cells_under("average"), lambda cell: cell.embodiment).items():
         source, target = _shared(at_home, cells), _shared(cells, at_home)
         if not (target := target or [sample for cell in cells for sample in cell.samples]):
@@ -110,7 +116,7 @@ def transfers(row: Row) -> Iterator[Transfer]:
             shift=cells[0].shift,
             tasks=tuple(dict.fromkeys(sample.task for sample in target)),
             pairs=len(_scenes(source) & _scenes(target)),
-            on_source=_side(source, ours) if source else None,
+            on_source=on_source(*source) if source else None,
             on_target=_side(target, theirs),
             gap=difference(source, target, same_robot=False) if source else None,
             confounds=confounds(ours, theirs) if source else [],
