@@ -165,6 +165,17 @@ def test_a_trial_shows_its_video_and_history_and_takes_its_own_tags(evaluator, e
     assert not page.is_visible("#tagging")
 
 
+@pytest.mark.parametrize("evaluator", ["small phone"], indirect=True)
+def test_a_form_keeps_its_trials_name_in_sight_and_closes_onto_the_scene(evaluator, evaluation):
+    run_trial(evaluation, 0)
+    evaluator.press("#history button")
+    evaluator.press("#reasons button")
+    assert in_sight(evaluator.page, "#editor-title", "#close", "#reasons")
+    evaluator.press("#void")
+    evaluator.page.wait_for_selector("#editor", state="hidden")
+    assert in_sight(evaluator.page, "#overview")
+
+
 def test_what_is_changed_after_the_reveal_is_marked_and_stays_revealed(evaluator, evaluation):
     page = evaluator.page
     for _ in range(4):

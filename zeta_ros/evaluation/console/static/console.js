@@ -210,12 +210,13 @@ function edit(entry) {
   $("#editor").hidden = !entry;
   draw.drawVideo($("#editor-video"), state.session, editing);
   refresh();
+  // Also on closing, or the robot's moves would come to lie where the form's buttons were.
+  $("main").scrollTop = $("#stage").scrollTop = 0;
   if (!entry) return document.activeElement.blur();
   $("#editor-title").textContent = trialName(editing, state.session);
   $("#reason").value = "";
   offerCorrections(editing);
   draw.drawVerdicts(entry);
-  $("main").scrollTop = $("#stage").scrollTop = 0;
 }
 
 async function amend(source, request) {
