@@ -240,8 +240,19 @@ def test_piper_is_powered_only_on_request_and_where_it_lies(rig, connect):
 @pytest.mark.parametrize("embodiment", ["piper_quadruped"])
 def test_piper_with_the_old_kinematics_is_refused(rig, connect):
     rig.arm.power_up("S-V1.6-2")
-    with pytest.raises(ZetaError, match=r"firmware S-V1\.6-2"):
+    with pytest.raises(ZetaError, match=r"firmware S-V1\.6-2.*Update it to S-V1\.6-3"):
         connect()
+
+
+@pytest.mark.parametrize("embodiment", ["piper_quadruped"])
+@pytest.mark.parametrize(
+    ("firmware", "factor"), [("S-V1.6-3", 4), ("S-V1.8-3", 1), ("S-V1.9-0", 1), ("S-V1.10-0", 1)]
+)
+def test_pipers_efforts_are_scaled_as_its_firmware_needs(rig, connect, firmware, factor):
+    rig.arm.power_up(firmware, factor)
+    rig.arm.strain(efforts := [1.0, -4.0, 3.0, 0.5, -0.5, 0.2])
+    arm = connect()
+    until(lambda: near(arm.read().efforts, efforts, 0.01))
 
 
 @pytest.mark.parametrize("embodiment", ["piper_quadruped"])

@@ -17,7 +17,7 @@ class Piper(ArmEmulator):
     def __init__(self, host, positions):
         super().__init__(positions)
         self.gripper, self._host = None, host
-        self._firmware, self._powered = "S-V1.8-2", True
+        self._firmware, self._powered, self._shoulder_factor = "S-V1.8-2", True, 4
         self._mode, self._pairs = 1, {}
         self._joined, self._listeners = [], []
         self._port = self.serve(host, 0, self._converse)
@@ -29,9 +29,13 @@ class Piper(ArmEmulator):
     def bus(self):
         return {"host": self._host, "port": self._port, "tcp_tune": True}
 
-    def power_up(self, firmware="S-V1.8-2"):
-        """Leaves the arm as it is after being switched on: limp, and in standby."""
-        self._firmware, self._powered, self._mode = firmware, False, 0
+    def power_up(self, firmware="S-V1.8-2", shoulder_factor=4):
+        """Leaves the arm as it is after being switched on: limp, and in standby.
+
+        By piper_sdk's Q&A, the factor for joints 1 to 3 is 4 up to S-V1.8-2, and then 1.
+        """
+        self._firmware, self._shoulder_factor = firmware, shoulder_factor
+        self._powered, self._mode = False, 0
 
     def powered(self):
         return self._powered
@@ -83,7 +87,12 @@ class Piper(ArmEmulator):
             self.told["collision_level"] = min(data[:6])
         elif identifier == 0x4AF:
             # The SDK empties its buffer after asking, and so loses an answer that takes no time.
-            threading.Timer(0.05, self._send, [[(0x4AF, self._firmware.encode())]]).start()
+            threading.Timer(0.05, self._send, [self._identity()]).start()
+
+    def _identity(self):
+        """Eleven frames, laid out as AgileX's pyAgxArm reads them. A date follows the version."""
+        data = b"H-V1.2-1".ljust(60, b"\0") + f"{self._firmware}250925".encode().ljust(28, b"\0")
+        return [(0x4AF, data[start : start + 8]) for start in range(0, len(data), 8)]
 
     def _report(self):
         for cycle in range(2**62):
@@ -102,8 +111,8 @@ class Piper(ArmEmulator):
             time.sleep(0.01)
 
     def _currents(self):
-        """By piper_sdk's constants of torque, and its Q&A on firmware."""
-        shoulder = 1.18125 * (4 if self._firmware <= "S-V1.8-2" else 1)
+        """By piper_sdk's constants of torque."""
+        shoulder = 1.18125 * self._shoulder_factor
         return [it / (shoulder if i < 3 else 0.95844) for i, it in enumerate(self.efforts)]
 
     def _send(self, frames):

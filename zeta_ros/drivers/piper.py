@@ -4,6 +4,7 @@ Nothing here sends the SDK's disable, reset or emergency stop: each of them lets
 """
 
 import math
+import re
 import threading
 import time
 from collections import Counter
@@ -28,9 +29,11 @@ from zeta_ros.interface.pose import Array
 PER_RADIAN = 1000 * 180 / math.pi
 PER_METRE = 1_000_000
 RATED_LOAD = 1.5
-OLDEST_FIRMWARE = "S-V1.6-3"  # Older ones have other zeros for joints 2 and 3.
+OLDEST_FIRMWARE = (1, 6, 3)  # Older ones have other zeros for joints 2 and 3.
 # Up to this firmware, joints 1 to 3 report a quarter of their torque (piper_sdk's Q&A).
-LAST_QUARTERING_FIRMWARE, QUARTERED = "S-V1.8-2", (4, 4, 4, 1, 1, 1)
+LAST_QUARTERING_FIRMWARE, QUARTERED = (1, 8, 2), (4, 4, 4, 1, 1, 1)
+# The version has eight characters in the arm's answer, such as S-V1.8-2, and a date follows at once.
+_VERSION_LENGTH, _VERSION = 8, re.compile(r"S-V(\d+)\.(\d+)\D?(\d*)")
 STANDBY, CAN_CONTROL, MOVE_J, APPLY = 0, 1, 1, 0xAE
 COLLISION, ASK_STROKE = 7, 4
 GRIPPER_ON, GRIPPER_ON_AND_CLEAR, GRIPPER_ERRORS = 1, 3, 0b111111
@@ -115,6 +118,19 @@ def _listen(port: Any) -> None:
             time.sleep(0.005)  # A bus that is down fails at once.
 
 
+def _supported(version: str) -> tuple[int, ...]:
+    """The firmware's three numbers. Of S-V1.10-0, the SDK gives only S-V1.10-."""
+    if not (found := _VERSION.match(version)):
+        raise ZetaError(f"The Piper gives its firmware as {version!r}, which is no version.")
+    if (numbers := tuple(int(part or 0) for part in found.groups())) < OLDEST_FIRMWARE:
+        oldest = "S-V{}.{}-{}".format(*OLDEST_FIRMWARE)
+        raise ZetaError(
+            f"The Piper's firmware {version} has other kinematics than this project's model."
+            f" Update it to {oldest} or later."
+        )
+    return numbers
+
+
 class PiperLink(ArmLink):
     """The connection to a Piper's arm."""
 
@@ -131,7 +147,7 @@ class PiperLink(ArmLink):
         self._bus = _Bus(settings)
         self._sdk = self._bus.sdk
         self._asked_at = -math.inf
-        self._firmware = ""
+        self._firmware: tuple[int, ...] = ()
 
     def prepare(self) -> None:
         load = math.ceil(2 * self._settings.tool_mass / RATED_LOAD)  # None, half or full.
@@ -174,13 +190,8 @@ class PiperLink(ArmLink):
             with self._bus.lock:
                 self._sdk.SearchPiperFirmwareVersion()
             self._asked_at = time.monotonic()
-        elif waited > 0.15 and isinstance(version, str) and len(version) == len(OLDEST_FIRMWARE):
-            if version < OLDEST_FIRMWARE:
-                raise ZetaError(
-                    f"The Piper's firmware {version} has other kinematics than this project's"
-                    f" model. Update it to {OLDEST_FIRMWARE} or later."
-                )
-            self._firmware = version
+        elif waited > 0.15 and isinstance(version, str) and len(version) >= _VERSION_LENGTH:
+            self._firmware = _supported(version)
         return bool(self._firmware)
 
     def _positions(self) -> Array:
