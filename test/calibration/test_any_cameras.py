@@ -16,6 +16,7 @@ from zeta_ros.calibration.capture import read_capture
 from zeta_ros.calibration.pose_table import read_poses
 from zeta_ros.calibration.refusal import Flaw, Refusal
 from zeta_ros.calibration.routine.aligning import align
+from zeta_ros.calibration.routine.renewing import renew_start_images
 from zeta_ros.calibration.solver.solve import solve
 from zeta_ros.calibration.solver.teaching import Touches, planned_touches, teach_frame
 from zeta_ros.calibration.store import read_calibration
@@ -79,6 +80,11 @@ def test_fixed_cameras_alone_notice_the_base_and_their_capture_solves_again(tmp_
         assert max(error(again.base_T_task.pose, solution.base_T_task.pose)) < 0.01
         assert align(steps(cell)).startswith("third: aligned")
         assert "reference_side_mm" not in cell.records.facts()
+        assert "Saved new start images" in renew_start_images(steps(cell))
+        for mm in (8, 80):  # No check has seen these, and the cameras' view of the board is right.
+            cell.world.bump("base", np.array([0, mm, 0, 0, 0, 0]))
+            with pytest.raises(ZetaError, match=r"fingertips are \d+ mm .* base has moved"):
+                renew_start_images(steps(cell))
         for bump in ([10, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 1]):
             cell.world.bump("base", np.array(bump))
             assert "base has moved" in inspect(cell).message

@@ -17,7 +17,8 @@ from zeta_ros.calibration.capture import read_capture
 from zeta_ros.calibration.records import references, twin_records
 from zeta_ros.calibration.routine.aligning import align
 from zeta_ros.calibration.routine.calibrating import Calibrating
-from zeta_ros.calibration.routine.steps import Steps, renew_start_images
+from zeta_ros.calibration.routine.renewing import renew_start_images
+from zeta_ros.calibration.routine.steps import Steps
 from zeta_ros.calibration.routine.workcell import Action, ManualStep
 from zeta_ros.calibration.solution import Accuracy
 from zeta_ros.calibration.solver.solve import solve

@@ -15,7 +15,8 @@ from zeta_ros.calibration.figures import figures
 from zeta_ros.calibration.routine.aligning import ALIGNMENT_STEPS, align
 from zeta_ros.calibration.routine.calibrating import FURTHER_VIEWS, Calibrating, calibration_steps
 from zeta_ros.calibration.routine.dialogue import Dialogue, InUse, Level, Prompt
-from zeta_ros.calibration.routine.steps import RENEWAL_STEPS, Steps, renew_start_images
+from zeta_ros.calibration.routine.renewing import renew_start_images, renewal_steps
+from zeta_ros.calibration.routine.steps import Steps
 from zeta_ros.calibration.routine.workcell import Action, Cancelled
 from zeta_ros.calibration.trial_check import Obstacle, TrialCheck
 from zeta_ros.errors import ZetaError
@@ -67,10 +68,11 @@ class CalibrationNode(ZetaNode):
             Action.ALIGN: align,
             Action.START_IMAGES: renew_start_images,
         }
+        cameras = self.deployment.cameras
         self._plans = {
-            Action.CALIBRATE: ("Calibration", calibration_steps(self.deployment.cameras)),
+            Action.CALIBRATE: ("Calibration", calibration_steps(cameras)),
             Action.ALIGN: ("Alignment", ALIGNMENT_STEPS),
-            Action.START_IMAGES: ("Renewal of the start images", RENEWAL_STEPS),
+            Action.START_IMAGES: ("Renewal of the start images", renewal_steps(cameras)),
         }
         for action in Action:
             add_trigger(self, f"~/{action}", partial(self._press, action))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from zeta_ros.calibration.alignment.displaced import displaced_cameras, note_displaced
+from zeta_ros.calibration.alignment.displaced import note_displaced
 from zeta_ros.calibration.alignment.drift import DriftCheck
 from zeta_ros.calibration.alignment.reference import Offset, live_mount, tolerance
 from zeta_ros.calibration.records import Records
@@ -13,7 +13,6 @@ from zeta_ros.calibration.routine.workcell import (
     Live,
     ManualStep,
     Operator,
-    Step,
     Stopped,
     View,
     Workcell,
@@ -25,7 +24,6 @@ from zeta_ros.interface.pose import Pose
 
 T = TypeVar("T")
 LAY_BOARD = "Clear the table, and lay the board on its marks with its ruler toward the robot."
-RENEWAL_STEPS = Step.START_POSE, Step.CAMERAS, Step.START_IMAGES
 _CLEAR = {Action.CLEAR: "Clear the fault"}
 
 
@@ -158,19 +156,3 @@ class Steps:
                     f"calibration (limits: {limit}). If the board is on its marks, calibrate again."
                 )
         return view
-
-
-def renew_start_images(steps: Steps) -> str:
-    """New images would hide a camera that has moved, so the board must first show that none has."""
-    solution = steps.records.in_use()[1].solution
-    steps.cell.expect(ManualStep.LAY_BOARD)
-    steps.go_to_start(LAY_BOARD, solution)
-    steps.operator.enter(Step.CAMERAS)
-    steps.confirm(solution)
-    if "base" in displaced_cameras(steps.records):  # which fixed cameras cannot see on the board
-        raise ZetaError("The robot's base has moved, and new images would hide that. Calibrate.")
-    steps.operator.enter(Step.START_IMAGES)
-    steps.cell.expect(ManualStep.CLEAR_TABLE)
-    steps.operator.ask("Take the board off the table.", {Action.READY: "The table is clear"})
-    steps.save_start_images(solution)
-    return "Saved new start images for the drift check."

@@ -1,4 +1,4 @@
-"""The part of the guided calibration that measures the gripper, by two touches of the board."""
+"""Touches of the board: two measure the gripper, and one shows that the base has not moved."""
 
 import math
 from collections.abc import Callable
@@ -21,6 +21,7 @@ _LINE = (
     "Stand the open fingertips upright on the board, with an edge of each on one line between "
     "squares that runs the same way as the ruler."
 )
+_POINT = f"Guide the closed fingertips, upright, onto {POINT}."
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,31 @@ class Touching:
                 return measured
             self._lift()
 
+    def confirm_base(self, calibrated: Touch | None) -> None:
+        """Raises unless the fingertips meet the point as they did in the calibration."""
+        gauge, then = self._gauge, np.array(calibrated.offset_mm if calibrated else 0)
+
+        def describe(miss: Array) -> str:
+            return (
+                f"The fingertips are {np.linalg.norm(miss):.0f} mm from where the calibration has "
+                f"that point (limit: {gauge.tolerance_mm:.1f} mm)."
+            )
+
+        self._grip("close", 0.0, "checks the robot's base")
+        miss = self._reading(
+            ManualStep.GUIDE_TO_TOUCH,
+            _POINT,
+            lambda pose: gauge.miss_mm(pose) - then,
+            gauge.tolerance_mm,
+            describe,
+        )
+        self._lift()
+        if np.linalg.norm(miss) > gauge.tolerance_mm:
+            raise ZetaError(
+                f"{describe(miss)} If the board is on its marks, the robot's base has moved: "
+                "calibrate again."
+            )
+
     def _measure(self) -> tuple[MeasuredTool, str]:
         gauge, findings = self._gauge, []
         self._steps.operator.enter(Step.LINE)
@@ -77,7 +103,7 @@ class Touching:
         self._grip("close", 0.0)
         offset = self._reading(
             ManualStep.GUIDE_TO_TOUCH,
-            f"Guide the closed fingertips, upright, onto {POINT}.",
+            _POINT,
             partial(gauge.offset_mm, tool=turned),
             gauge.tolerance_mm,
             self._describe_offset,
@@ -142,9 +168,9 @@ class Touching:
         text = "Guide the gripper up, a hand's width above the board."
         self._steps.by_hand(ManualStep.LIFT_ARM, text, {Action.READY: "It is up"})
 
-    def _grip(self, verb: str, opening: float) -> None:
+    def _grip(self, verb: str, opening: float, purpose: str = "measures the gripper") -> None:
         self._steps.move(
-            f"Next, a touch measures the gripper. Keep clear of it: it will {verb}.",
+            f"Next, a touch {purpose}. Keep clear of the fingers: they will {verb}.",
             f"{verb.capitalize()} the gripper",
             partial(self._steps.cell.grip, self._solution.base_T_task.pose, opening),
         )

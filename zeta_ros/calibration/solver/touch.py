@@ -94,11 +94,14 @@ class ToolGauge:
         turn = hole if abs(total - hole) <= HAND_DEGREES else round(total)
         return self._tool.model_copy(update={"turn_degrees": float(turn)})
 
+    def miss_mm(self, task_T_eef: Pose) -> Array:
+        """From the closed fingertips to `POINT`, along the axes of `eef`."""
+        return np.asarray(1000 * (transform(inverse(task_T_eef), self._point[None])[0] - self._tip))
+
     def offset_mm(self, task_T_eef: Pose, tool: ToolMount) -> Array:
         """With the closed fingertips on `POINT`: how far they are from where `tool` has them."""
         _require_upright(task_T_eef)
-        eef_T_task = inverse(task_T_eef @ self.remounting(tool))
-        offset = 1000 * (transform(eef_T_task, self._point[None])[0] - self._tip)
+        offset = self.miss_mm(task_T_eef @ self.remounting(tool))
         if (sideways := math.hypot(*offset[:2])) > _MOST_SIDEWAYS_MM:
             raise Refusal(
                 Flaw.TOOL_OFFSET,
@@ -106,7 +109,7 @@ class ToolGauge:
                 "they were on the right point, the mount is bent or shifted: give "
                 "tool.tilt_degrees or tool.offset in the rig file, and calibrate again.",
             )
-        return np.asarray(offset)
+        return offset
 
     def shifted(self, tool: ToolMount, offset_mm: Array) -> ToolMount:
         """The mount with which that offset is none. What is within the noise is left alone."""
