@@ -233,6 +233,7 @@ def test_mounts_move_the_twins_cameras_and_the_wrist_cameras_shape(stored):
         return np.array([x.min(), x.max()])
 
     assert extent(robot) == pytest.approx(-extent(usual)[::-1], abs=1e-3)
+    assert extent(load_robot("awkward", cameras=["side"])) == pytest.approx(extent(robot))
     world = World(robot, "open_fryer")
     assert world.mounts["wrist"][:3, 3] == pytest.approx((-0.075, 0, -0.1), abs=0.003)
     with closing(TwinPictures(world, frozenset(map(Picture, ("third", "side"))))) as pictures:

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from zeta_ros.errors import ZetaError, unknown
+from zeta_ros.interface.camera_names import guiding_camera
 from zeta_ros.interface.observation import CAMERAS
 from zeta_ros.interface.pose import Array, Pose, to_vector
 from zeta_ros.paths import config_file, is_own_robot, robot_folder, share
@@ -93,10 +94,10 @@ def load_robot(
         arm_name = embodiment.variants[variant].arm or arm_name
         base_frame = embodiment.variants[variant].base_frame or base_frame
     source, arguments = _xacro(name, variants)
-    places = placed(
-        cameras or [*CAMERAS, *embodiment.mounts], {**embodiment.mounts, **(mounts or {})}
-    )
-    arguments |= housings(places)
+    usual = placed([*CAMERAS, *embodiment.mounts], embodiment.mounts)
+    places = placed(cameras or usual, {**embodiment.mounts, **(mounts or {})})
+    # A rig without a wrist camera keeps the robot's own as a shape: it may only be switched off.
+    arguments |= housings(places if guiding_camera(places) else usual)
     expand = expansion.recent if pool.is_generated(name) else expansion.stored
     tree = ElementTree.fromstring(expand(source, tuple(arguments.items())))
     if own := is_own_robot(name):

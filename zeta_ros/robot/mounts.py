@@ -35,10 +35,7 @@ def placed(cameras: Iterable[str], mounts: Mapping[str, CameraMount]) -> dict[st
 
 
 def housings(cameras: Mapping[str, Pose]) -> dict[str, str]:
-    """The xacro arguments that give each wrist camera its solid shape.
-
-    A gripper without one keeps the usual shape, as its camera may only be switched off.
-    """
+    """The xacro arguments that give each wrist camera its solid shape."""
     poses = [pose for name, pose in cameras.items() if on_gripper(name)]
     if all(np.array_equal(pose, nominal_camera("wrist").pose) for pose in poses):
         return {}
