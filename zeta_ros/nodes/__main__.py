@@ -17,7 +17,7 @@ def main() -> int:
     name, parent = sys.argv[1], os.getppid()
     # Before the slow imports, so that an early Ctrl-C is orderly too.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: ENDING.set())
+        signal.signal(number, lambda *_: ENDING.put(None))
     try:
         gc.disable()  # until the node runs: it would take a fifth of the time to start
         node_class = getattr(import_module(f"zeta_ros.nodes.{name}"), f"{name.title()}Node")

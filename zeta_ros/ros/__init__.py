@@ -1,6 +1,8 @@
 """All that speaks ROS 2 and is not itself a node: topics, messages and clients."""
 
-import threading
+from queue import SimpleQueue
 
-# Set when this process's node is to end: by a signal, or by the node itself.
-ENDING = threading.Event()
+# Requests that this process's node should end: from a signal, or from the node itself. Ctrl-C comes
+# twice, from the terminal and from the launcher, and a second handler that interrupts the first
+# would wait for ever for an Event's lock. This queue is made to be used so.
+ENDING = SimpleQueue[None]()

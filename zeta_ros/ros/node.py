@@ -1,8 +1,10 @@
 """What every node has: the launch's settings, a heartbeat, health reports and an orderly end."""
 
+import faulthandler
 import gc
 import os
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -32,6 +34,7 @@ except ImportError:  # early patch releases of Jazzy
 
 BEAT_SECONDS = 0.02
 HEARTBEAT_SECONDS = 2 * BEAT_SECONDS
+_OVERDUE_SECONDS = 6
 
 
 def new_executor(context: Context | None = None) -> Any:
@@ -61,7 +64,7 @@ class ZetaNode(Node):
         self._claim = claim_node(self, name)
         self._outcome: list[Exception | None] = []
         self._periodic: list[tuple[int, Callable[[], None]]] = []
-        self._beats = 0
+        self._beats, self._first_beat_at = 0, 0.0
         self._timer(BEAT_SECONDS, self._beat)
         heartbeat, beat = topics.HEARTBEAT.publisher(self), serialize_message(Header(frame_id=name))
         self.every(HEARTBEAT_SECONDS, lambda: heartbeat.publish(beat))
@@ -93,7 +96,7 @@ class ZetaNode(Node):
     def end(self, error: Exception | None = None) -> None:
         """Ends this node, and so the launch. Any thread may call it."""
         self._outcome.append(error)
-        ENDING.set()
+        ENDING.put(None)
 
     @classmethod
     def main(cls, parent: int) -> None:
@@ -110,13 +113,12 @@ class ZetaNode(Node):
 
         def supervise() -> None:
             # A thread that polled would take the interpreter's lock in the midst of a tick.
-            ENDING.wait()
+            ENDING.get()
             try:
                 node.finish()
             finally:
-                # The events executor stops only when it has nothing to do.
-                for timer in node.timers:
-                    timer.cancel()
+                # Should the rest hang, the log shows where, before the launcher kills the node.
+                faulthandler.dump_traceback_later(_OVERDUE_SECONDS)
                 finished.set_result(None)
                 executor.wake()
 
@@ -133,6 +135,7 @@ class ZetaNode(Node):
             executor.shutdown()
             node.destroy_node()
             rclpy.shutdown()
+            faulthandler.cancel_dump_traceback_later()
         if node._outcome[0] is not None:
             raise node._outcome[0]
 
@@ -140,9 +143,12 @@ class ZetaNode(Node):
         self.create_timer(seconds, action, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def _beat(self) -> None:
-        self._beats += 1
+        """A busy node's timer skips beats. They count all the same, or it would seem silent."""
+        before, now = self._beats, time.monotonic()
+        self._first_beat_at = self._first_beat_at or now
+        self._beats = 1 + max(before, int((now - self._first_beat_at) / BEAT_SECONDS))
         for beats, action in self._periodic:
-            if self._beats % beats == 0:
+            if self._beats // beats > before // beats:
                 action()
 
     def _read_settings(self) -> Settings:

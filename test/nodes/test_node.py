@@ -1,0 +1,35 @@
+"""What every node has: its periodic work, and its end."""
+
+import signal
+import time
+from collections import Counter
+from itertools import count
+from types import SimpleNamespace
+
+from live import eventually, launched
+
+from zeta_ros.ros import topics
+from zeta_ros.ros.node import ZetaNode
+
+
+def test_a_busy_node_still_reports_each_second_and_repeats_no_work(monkeypatch):
+    done, node = Counter(), SimpleNamespace(_periodic=[], _beats=0, _first_beat_at=0.0)
+    for seconds in (0.02, 0.04, 1.0):
+        ZetaNode.every(node, seconds, lambda seconds=seconds: done.update([seconds]))
+    clock = count(10, 0.1)  # Its timer gets through only ten times a second.
+    monkeypatch.setattr("zeta_ros.ros.node.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    for _ in range(51):
+        ZetaNode._beat(node)
+    assert done == {0.02: 51, 0.04: 50, 1.0: 5}
+
+
+def test_a_node_ends_however_often_it_is_interrupted(tmp_path):
+    with launched(tmp_path, only=["frames"]) as live:
+        beats = live.watch(topics.HEARTBEAT, matched=False)
+        eventually(lambda: beats)
+        frames = live.stack.children["frames"]
+        for microseconds in range(100):
+            frames.send_signal(signal.SIGINT)
+            time.sleep(microseconds / 1e6)
+        # Python gives the signal its default effect again as it exits.
+        assert frames.wait(60) in (0, -signal.SIGINT)
