@@ -32,7 +32,7 @@ RATED_LOAD = 1.5
 OLDEST_FIRMWARE = (1, 6, 3)  # Older ones have other zeros for joints 2 and 3.
 # Up to this firmware, joints 1 to 3 report a quarter of their torque (piper_sdk's Q&A).
 LAST_QUARTERING_FIRMWARE, QUARTERED = (1, 8, 2), (4, 4, 4, 1, 1, 1)
-# The version has eight characters in the arm's answer, such as S-V1.8-2, and a date follows at once.
+# The arm gives its version in eight characters, such as S-V1.8-2, and a date straight after them.
 _VERSION_LENGTH, _VERSION = 8, re.compile(r"S-V(\d+)\.(\d+)\D?(\d*)")
 STANDBY, CAN_CONTROL, MOVE_J, APPLY = 0, 1, 1, 0xAE
 COLLISION, ASK_STROKE = 7, 4
