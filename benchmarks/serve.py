@@ -2,7 +2,8 @@
 
 Each client waits for its reply before it asks again. Short rounds alternate between the servers,
 so that both meet the same load. openpi's server is not on PyPI: without a checkout of it, the
-baseline is `zeta serve` with one client, which leaves nothing to batch.
+baseline is `zeta serve` with one client, which leaves nothing to batch. No server can be quicker
+than the model alone, which is timed in the same rounds.
 """
 
 import argparse
@@ -24,7 +25,10 @@ from zeta_ros.learning.policy import LocalPolicy
 from zeta_ros.policy import wire
 
 CLOCKS = ("second", "CPU second")
+MODEL = "the model alone"
 KEYS = ("prompt", "observation/image", "observation/wrist_image", "observation/state")
+IMAGE = np.random.default_rng(0).integers(256, size=(224, 224, 3), dtype=np.uint8)
+VALUES = "open the air fryer", IMAGE, IMAGE, np.zeros((4, 7), np.float32)
 
 
 def openpi_server(checkout, name, port):
@@ -58,11 +62,18 @@ async def join(process, port):
     sys.exit("A server did not start.")
 
 
+def model_alone(policy, count, requests):
+    """As `measure`, for calls in this process."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    for _ in range(requests // count):
+        policy.infer_batch([Observation(0, *VALUES)] * count)
+    seconds = time.perf_counter() - wall, time.process_time() - cpu
+    return [requests // count * count / each for each in seconds]
+
+
 async def measure(process, port, count, requests):
     """Requests for each second that passes, and for each second of the server's CPU."""
-    image = np.random.default_rng(0).integers(256, size=(224, 224, 3), dtype=np.uint8)
-    values = "open the air fryer", image, image, np.zeros((4, 7), np.float32)
-    frame = wire.pack(dict(zip(KEYS, values, strict=True)))
+    frame = wire.pack(dict(zip(KEYS, VALUES, strict=True)))
 
     async def ask(client, times):
         for _ in range(times):
@@ -96,22 +107,26 @@ def main():
         name: psutil.Popen([*command, ports[name]], stdout=subprocess.DEVNULL)
         for name, command in commands.items()
     }
-    cases = list(product(servers, (1, 10)))
+    cases, policy = list(product([*servers, MODEL], (1, 10))), LocalPolicy(arguments.policy)
+
+    def rate(name, count):
+        if name == MODEL:
+            return model_alone(policy, count, arguments.requests)
+        return asyncio.run(measure(servers[name], ports[name], count, arguments.requests))
+
     try:
-        rounds = [
-            [asyncio.run(measure(servers[n], ports[n], k, arguments.requests)) for n, k in cases]
-            for _ in range(arguments.rounds)
-        ]
+        rounds = [[rate(*case) for case in cases] for _ in range(arguments.rounds)]
     finally:
         for server in servers.values():
             server.terminate()
             server.wait()
     rates = dict(zip(cases, np.median(rounds, axis=0), strict=True))
-    for count in (1, 10) if arguments.openpi else (10,):
-        peer, case = (
-            ("openpi", ("openpi", count)) if arguments.openpi else ("unbatched", ("zeta", 1))
-        )
-        for clock, ours, theirs in zip(CLOCKS, rates["zeta", count], rates[case], strict=True):
+    if not arguments.openpi:
+        rates["unbatched", 10] = rates["zeta", 1]
+    for (peer, count), rate_of_peer in rates.items():
+        if peer == "zeta":
+            continue
+        for clock, ours, theirs in zip(CLOCKS, rates["zeta", count], rate_of_peer, strict=True):
             what = f"requests per {clock}, {count} at a time"
             ratio(what, ours, peer, theirs, "{:.0f}", more_is_better=True)
 
