@@ -81,7 +81,11 @@ class BridgeNode(ZetaNode):
         except ZetaError as error:
             self.get_logger().warning(f"Refused a chunk: {error}.", throttle_duration_sec=1.0)
         else:
-            self._carry_on()
+            if self._last_command is None:
+                self._command()
+            # Otherwise the next joint state tells, so that its listeners do not delay the driver.
+            if self._last_command is None:
+                self._reports.status(self._controller.status)
 
     def _on_joints(self, message: JointState) -> None:
         try:

@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import cv2
 from diagnostic_msgs.msg import DiagnosticStatus
 from diagnostic_msgs.srv import SelfTest
 
@@ -32,6 +33,7 @@ class PolicyNode(ZetaNode):
 
     def __init__(self) -> None:
         super().__init__("policy")
+        cv2.setNumThreads(1)  # Waking its other threads takes longer than they save on a crop.
         self._current = CurrentTask(self, self._change_task)
         self._prompt, self._blind = self._current.task.instruction, self.settings.blind
         self._truth: GroundTruth | None = None

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -27,12 +27,10 @@ class CameraFeeds:
         self._images: dict[str, Image] = {}
         # Serialized, since few of them are ever used.
         self._infos: dict[str, bytes] = {}
-        self._views: dict[str, Future[observation.Image]] = {}
+        self._views: dict[str, observation.Image] = {}
         self._wanted = frozenset(map(Picture, names))
         # The images at the latest steps, newest first, for a policy that looks back.
         self._steps: deque[dict[str, Image]] = deque(maxlen=0)
-        # OpenCV frees the interpreter, so one image is cropped while the other is received.
-        self._croppers = ThreadPoolExecutor(len(names))
         for camera in names:
             replace(topics.image(camera), depth=1).subscribe(node, partial(self._keep, camera))
             keep_info = partial(self._infos.__setitem__, camera)
@@ -54,15 +52,13 @@ class CameraFeeds:
         """The wanted pictures. What is seen now also stands for this step when it is past."""
         if self._steps:
             self._steps[0] = dict(self._images)
-        # This thread makes its share before it waits for the others.
-        in_order = sorted(self._wanted, key=lambda picture: picture.camera in self._views)
-        return {picture: self._picture(picture) for picture in in_order}
+        return {picture: self._picture(picture) for picture in self._wanted}
 
     def prefetch(self, camera: str) -> None:
-        """Begins to make `policy_view` in the background, if it is wanted."""
-        if Picture(camera) in self._wanted and camera in self._infos:
-            parts = camera, self._images[camera], self._infos[camera]
-            self._views[camera] = self._croppers.submit(_crop, *parts)
+        """Makes `policy_view` ahead of `take`, if it is wanted. A failure is left for that."""
+        if Picture(camera) in self._wanted:
+            with suppress(ZetaError):
+                self._views[camera] = self.policy_view(camera)
 
     def _picture(self, picture: Picture) -> observation.Image:
         """The trial's first image stands for all before it."""
@@ -78,7 +74,7 @@ class CameraFeeds:
     def policy_view(self, camera: str) -> observation.Image:
         """The newest image, undistorted and cropped as a policy sees it."""
         if camera in self._views:
-            return self._views[camera].result()
+            return self._views[camera]
         if camera not in self._images or camera not in self._infos:
             raise ZetaError(f"The {camera} camera has sent no image with intrinsics.")
         return _crop(camera, self._images[camera], self._infos[camera])

@@ -25,10 +25,10 @@ def reply_rows(actions: Actions, reply: Mapping[str, Any]) -> Array:
         table = table[0] if table.ndim == 3 and len(table) == 1 else table
         if table.ndim not in (1, 2) or not table.size:
             raise BadChunk(f"the chunk has shape {table.shape}, which is no table of rows")
-        tables.append(np.atleast_2d(table))
+        tables.append(table.reshape(-1, table.shape[-1]))
     if len(set(map(len, tables))) > 1:
         raise BadChunk(f"the reply's {' and '.join(actions.keys)} differ in length")
-    return np.hstack(tables)
+    return np.concatenate(tables, axis=1)
 
 
 def read_gripper(gripper: GripperAction, values: Array) -> Array:

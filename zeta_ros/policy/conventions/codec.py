@@ -225,7 +225,7 @@ class Codec:
 
 
 def _stacked(entry: Stacked, values: list[Any]) -> Any:
-    array = np.stack(values) if entry.steps else values[0]
+    array = np.array(values) if entry.steps else values[0]
     return array[None] if entry.batch else array
 
 
