@@ -87,6 +87,10 @@ class Steps:
                 return answer
             problem = self._clear()
 
+    def lift(self) -> None:
+        text = "Guide the gripper up, a hand's width above the board."
+        self.by_hand(ManualStep.LIFT_ARM, text, {Action.READY: "It is up"})
+
     def _clear(self) -> str:
         """Why the fault stays, if it does."""
         try:

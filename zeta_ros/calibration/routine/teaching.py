@@ -61,5 +61,4 @@ def teach(steps: Steps, capture: Capture, preview: Live, note: str = "") -> None
         )
         corners[steps.until_it_works(add)] = touch.corner
     capture.touches = Touches(fingertips=fingertip(steps.cell.kinematics.robot, 0), corners=corners)
-    text = "Guide the gripper up, a hand's width above the board."
-    steps.by_hand(ManualStep.LIFT_ARM, text, {Action.READY: "It is up"})
+    steps.lift()

@@ -57,7 +57,7 @@ class Touching:
             )
             if answer is Action.SAVE_TOOL:
                 return measured
-            self._lift()
+            self._steps.lift()
 
     def confirm_base(self, calibrated: Touch | None) -> None:
         """Raises unless the fingertips meet the point as they did in the calibration."""
@@ -77,7 +77,7 @@ class Touching:
             gauge.tolerance_mm,
             describe,
         )
-        self._lift()
+        self._steps.lift()
         if np.linalg.norm(miss) > gauge.tolerance_mm:
             raise ZetaError(
                 f"{describe(miss)} If the board is on its marks, the robot's base has moved: "
@@ -98,7 +98,7 @@ class Touching:
         )
         if (turned := gauge.turned(turn)) != self._stated:
             findings.append(self._describe_turn(np.array([turn])))
-        self._lift()
+        self._steps.lift()
         self._steps.operator.enter(Step.POINT)
         self._grip("close", 0.0)
         offset = self._reading(
@@ -163,10 +163,6 @@ class Touching:
             f"(limit: {self._gauge.tolerance_mm:.1f} mm): {x:+.1f} toward the camera, {y:+.1f} "
             f"along the line of closing, {z:+.1f} along the approach."
         )
-
-    def _lift(self) -> None:
-        text = "Guide the gripper up, a hand's width above the board."
-        self._steps.by_hand(ManualStep.LIFT_ARM, text, {Action.READY: "It is up"})
 
     def _grip(self, verb: str, opening: float, purpose: str = "measures the gripper") -> None:
         self._steps.move(
