@@ -66,7 +66,7 @@ def gripper_as(code):
         (None, table(15, *[0.1] * 7, 0), r"\(15, 8\).*: pi05_droid`"),
         (None, table(16, *[0.01] * 6, 1), r"\(16, 7\).*: lap`"),
         (None, lambda _: np.zeros(7), r"\(1, 7\).*: openvla`"),
-        (None, table(50, *[0] * 32), r"\(50, 32\).*Write a convention"),
+        (None, table(50, *[0] * 32), r"\(50, 32\).*Correct the policy, or write a convention"),
         (None, lambda _: {"action": np.zeros((12, 7))}, "no `actions`, only action"),
         (None, table(12, 8, 0, 0, 0, 0, 0, 0), "are its values metres"),
         (None, table(12, 0.3, 0, 0.2, 0, 0, 0, 0), "are its rows absolute"),

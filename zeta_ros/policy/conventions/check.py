@@ -41,7 +41,7 @@ def check_warm_up(codec: Codec, reply: Mapping[str, Any], seen: Snapshot, cell: 
         check_reply(codec, reply, seen)
     except BadChunk as error:
         likely = likely_conventions(reply, cell, seen.start.pose, codec.convention.name)
-        advice = "Write a convention for it, as docs/conventions.md shows."
+        advice = "Correct the policy, or write a convention for it, as docs/conventions.md shows."
         if likely:
             advice = f"It fits {' or '.join(likely)}: try `convention: {likely[0]}` in its card."
         raise ZetaError(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from zeta_ros.errors import ZetaError
-from zeta_ros.interface.chunk import BadChunk, Chunk
+from zeta_ros.interface.chunk import MAX_VALUE, BadChunk, Chunk
 from zeta_ros.interface.observation import EefState, Snapshot
 from zeta_ros.interface.pose import Array, Pose, inverse
 from zeta_ros.interface.representation import ActionEncoding
@@ -150,6 +150,10 @@ class Codec:
         """The rows that are to run, for the bridge. Raises `BadChunk`."""
         spec, now = self.convention.actions, seen.states[0]
         rows = self.rows(reply)[: spec.run]
+        # The chunk's own check sees only the commands that these values become.
+        largest = np.abs(rows[:, self.columns["gripper"]]).max()
+        if largest > MAX_VALUE * max(1, abs(spec.gripper.open), abs(spec.gripper.closed)):
+            raise BadChunk(f"the chunk holds {largest:.3g} for the gripper")
         encoding = self._as_it_is or ActionEncoding.EEF_DELTA
         motion = (
             rows[:, :6] if self._as_it_is else encoding.to_rows(now.pose, self.targets(rows, now))
