@@ -37,7 +37,8 @@ class RoughTable:
         self.world.start_by(inverse(self.world.mounts[BASE]))
         self.world.reset(self.world.task.scene(0, 1))
         self.world.clear_table(board=False)
-        return DriftCheck(self._solution, *self._look())
+        (check := DriftCheck(self._solution, *self._look())).require_landmarks()
+        return check
 
     def before_a_trial(self, scene, moved=None, mm=0, degrees=0):
         """The arm stops about 2 mm and 0.2° from the start pose, with its elbow elsewhere."""

@@ -86,8 +86,9 @@ def test_what_cannot_be_checked_never_passes(table, drift):
 
 def test_a_weave_alone_gives_no_landmarks(table):
     weave = (128 + 30 * np.sin(np.indices((480, 640, 3))[:2] / 1.5).prod(axis=0)).astype(np.uint8)
+    drift = DriftCheck(true_solution(), BASE_T_START, start_images(table) | {"wrist": weave})
     with pytest.raises(ZetaError, match=r"wrist camera sees only 0 landmarks.*tape"):
-        DriftCheck(true_solution(), BASE_T_START, start_images(table) | {"wrist": weave})
+        drift.require_landmarks()
 
 
 def test_start_images_hold_for_one_calibration_only(saved):
@@ -117,7 +118,7 @@ def test_on_black_cloth_dark_tape_is_refused_and_white_tape_serves():
 
 def test_saved_start_images_open_however_bare(table, tmp_path):
     bare = {camera: 0 * image for camera, image in start_images(table).items()}
-    DriftCheck(true_solution(), BASE_T_START, bare, saved=True).save(tmp_path)
+    DriftCheck(true_solution(), BASE_T_START, bare).save(tmp_path)
     drift = DriftCheck.load(tmp_path, true_solution())
     assert set(states(drift, BASE_T_START, bare).values()) == {"unknown"}
     with pytest.raises(ZetaError, match="has 0 landmarks"):

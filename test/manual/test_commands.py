@@ -3,10 +3,10 @@
 import os
 import re
 from pathlib import Path
-from urllib.request import urlopen
 
 import pexpect
 import pytest
+from browser import Evaluator, chromium
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.S | re.M)
@@ -48,8 +48,7 @@ class Reader:
         self.shell.sendline(command)
         if interrupted := command.startswith("zeta up"):
             self.shell.expect(r"http://127\.0\.0\.1:\d+")
-            with urlopen(self.shell.after) as console:
-                assert b"Start" in console.read()
+            run_a_trial(self.shell.after)
             self.shell.sendintr()
         self.shell.sendline('echo "status $?."')
         self.shell.expect(r"status (\d+)\.")
@@ -57,6 +56,16 @@ class Reader:
         # Where tests run as a background job, Ctrl-C reaches only the nodes, and the status is 0.
         expected = ("0", "130") if interrupted else ("0",)
         assert self.shell.match[1] in expected, f"{command}\n{self.output}"
+
+
+def run_a_trial(address):
+    with chromium() as open_page:
+        evaluator = Evaluator(page := open_page(address))
+        evaluator.shows("Healthy")
+        evaluator.press("#start")
+        page.wait_for_selector("#scores button:enabled")
+        evaluator.press("#scores [data-score='0']")
+        page.wait_for_selector("#title:has-text('Trial 2')")
 
 
 def wording(text):

@@ -61,35 +61,37 @@ class Drift(Schema):
 class DriftCheck:
     """`images` show the cleared table, from the cameras of `solution`, with the arm at rest.
 
-    New images are refused if they hold too few landmarks. Those that were `saved` always open.
+    `sparse` has each camera, or the base, with too few landmarks to be checked, and the remedy.
     """
 
-    def __init__(
-        self, solution: Solution, base_T_eef: Pose, images: Mapping[str, Image], saved: bool = False
-    ) -> None:
+    def __init__(self, solution: Solution, base_T_eef: Pose, images: Mapping[str, Image]) -> None:
         self._solution, self._base_T_eef = solution, base_T_eef
         self._images = {camera: images[camera] for camera in solution.lenses}
         self._views = {
             camera: survey(solution, camera, base_T_eef, image)
             for camera, image in self._images.items()
         }
-        for camera, view in self._views.items():
-            if len(view.pixels) < MIN_LANDMARKS and not saved:
-                raise ZetaError(
-                    f"The {camera} camera sees only {len(view.pixels)} landmarks on the table from "
-                    f"the start pose, and the drift check needs {MIN_LANDMARKS}. {_MORE_MARKS} "
-                    "Then take the images again."
-                )
+        self.sparse = {
+            camera: f"The {camera} camera sees only {len(view.pixels)} landmarks on the table from "
+            f"the start pose, and the drift check needs {MIN_LANDMARKS}. {_MORE_MARKS} "
+            "Then take the images again."
+            for camera, view in self._views.items()
+            if len(view.pixels) < MIN_LANDMARKS
+        }
         self._hands: list[HandWatch] = []
         if not any(map(on_gripper, self._images)):
             hands = [HandWatch.of(solution, name, base_T_eef, images[name]) for name in self._views]
             self._hands = [hand for hand in hands if len(hand.pixels) >= MIN_HAND_LANDMARKS]
-            if not (self._hands or saved):
-                raise ZetaError(
+            if not self._hands:
+                self.sparse["base"] = (
                     f"No camera sees {MIN_HAND_LANDMARKS} landmarks on the gripper at the start "
                     "pose, so a moved base would go unnoticed. Bring it into a camera's view, "
                     "stick small crosses of tape on that side of it, and take the images again."
                 )
+
+    def require_landmarks(self) -> None:
+        for problem in self.sparse.values():
+            raise ZetaError(problem)
 
     def save(self, folder: Path) -> Path:
         base_T_task = Transform.of(self._solution.base_T_task.pose)
@@ -113,7 +115,7 @@ class DriftCheck:
         if file.base_T_task.position != solution.base_T_task.position:
             return None
         images = {camera: read_png(entry / f"{camera}.png") for camera in solution.lenses}
-        return cls(solution, file.base_T_eef.pose, images, saved=True)
+        return cls(solution, file.base_T_eef.pose, images)
 
     def check(self, base_T_eef: Pose, images: Mapping[str, Image]) -> dict[str, Drift]:
         """By camera. Without a wrist camera, `base` has a verdict of its own."""

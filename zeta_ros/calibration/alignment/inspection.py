@@ -48,11 +48,13 @@ class Inspector:
             return DriftVerdict("unknown", NO_START_IMAGES, facts | {"drift": "unknown"})
         view = look()
         drifts = check.check(view.base_T_eef, view.images)
+        if records.platform == "twin" and check.sparse:  # Nobody can add marks to its table.
+            drifts = {name: it for name, it in drifts.items() if name not in check.sparse}
+            facts["drift_unchecked"] = " ".join(check.sparse)
         measured = {camera: it.state for camera, it in drifts.items() if it.state != "unknown"}
         note_displaced(records, {camera: it == "moved" for camera, it in measured.items()})
-        state = max(
-            (drift.state for drift in drifts.values()), key=("steady", "unknown", "moved").index
-        )
+        states = (drift.state for drift in drifts.values())
+        state = max(states, key=("steady", "unknown", "moved").index, default="steady")
         facts["drift"] = state
         for camera, drift in drifts.items():
             if drift.mm is not None:

@@ -117,8 +117,13 @@ class Steps:
                 self.operator.ask(str(error), {Action.READY: "Try again"})
 
     def save_start_images(self, solution: Solution) -> None:
-        check = self.until_it_works(lambda view: DriftCheck(solution, view.base_T_eef, view.images))
-        check.save(self.records.start_images(self.task_T_start))
+        def taken(view: View) -> DriftCheck:
+            check = DriftCheck(solution, view.base_T_eef, view.images)
+            if self.records.platform != "twin":  # Nobody can add marks to a twin's table.
+                check.require_landmarks()
+            return check
+
+        self.until_it_works(taken).save(self.records.start_images(self.task_T_start))
 
     def corrected(self, solution: Solution, view: View) -> Pose:
         """The view's `base_T_eef`, with the joints' offsets allowed for."""
