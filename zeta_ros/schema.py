@@ -1,9 +1,9 @@
 """Validation of settings and YAML files, once, into frozen typed objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -43,18 +43,18 @@ def validate(schema: type[S], data: Any, origin: object) -> S:
     except ValidationError as error:
         problems = []
         for problem in error.errors()[:8]:
-            key, message = _key(problem["loc"], data), _message(problem, error.errors())
+            key, message = _key(problem["loc"], data), _message(problem, schema)
             problems.append(f"{key}: {message}" if key else message)
         raise ZetaError(f"{origin}: {'; '.join(problems)}") from None
 
 
-def _message(problem: ErrorDetails, all_problems: list[ErrorDetails]) -> str:
+def _message(problem: ErrorDetails, schema: type[BaseModel]) -> str:
     """With a remedy, where pydantic's own words give none."""
     kind, (*section, key), value = problem["type"], problem["loc"] or ("",), problem["input"]
     if kind == "extra_forbidden":
-        missing = [it["loc"] for it in all_problems if it["type"] == "missing"]
-        beside = [str(place[-1]) for place in missing if list(place[:-1]) == section]
-        close = get_close_matches(str(key), beside, n=1)
+        close = get_close_matches(
+            str(key).lower(), _keys_at(schema, section) - {key}, n=1, cutoff=0.7
+        )
         return f"unknown key. Did you mean {close[0]}?" if close else "unknown key"
     if value is None:
         return "needs a value"
@@ -65,6 +65,24 @@ def _message(problem: ErrorDetails, all_problems: list[ErrorDetails]) -> str:
     if kind == "string_type" and not isinstance(value, list):
         return f"{problem['msg']}. Put quotes around it"
     return problem["msg"].removeprefix("Value error, ")
+
+
+def _keys_at(schema: type[BaseModel], section: Sequence[int | str]) -> set[str]:
+    """The keys that this part of a file may have. Places in lists and maps are passed over."""
+    models = [schema]
+    for part in section:
+        if fields := [it.model_fields[str(part)] for it in models if part in it.model_fields]:
+            models = [model for field in fields for model in _models_in(field.annotation)]
+    return {key for model in models for key in model.model_fields}
+
+
+def _models_in(annotation: Any) -> list[type[BaseModel]]:
+    """With their subclasses, such as each driver's settings."""
+    if inner := get_args(annotation):
+        return [model for each in inner for model in _models_in(each)]
+    if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+        return []
+    return [annotation, *(it for kind in annotation.__subclasses__() for it in _models_in(kind))]
 
 
 def _key(path: tuple[int | str, ...], data: Any) -> str:

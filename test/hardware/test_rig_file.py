@@ -71,7 +71,8 @@ def test_hardware_refuses_a_task_that_only_a_twin_has(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("  address:", "  adress:", "arm.adress: unknown key"),
+        ("  address:", "  adress:", "arm.adress: unknown key. Did you mean address"),
+        ("  tool_centre:", "  tool_center:", "unknown key. Did you mean tool_centre"),
         ("tool_mass: 1.1", "tool_mass:", "arm.tool_mass: needs a value"),
         ("tool_mass: 1.1", "", "arm.tool_mass: Field required"),
         ("0.06]", "60]", "arm.tool_centre.2: "),

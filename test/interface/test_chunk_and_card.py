@@ -34,7 +34,10 @@ def test_the_gripper_command_has_three_values():
     ("text", "cause"),
     [
         ("name: p\nstate: absolute\n", "action: Field required"),
-        ("name: p\nstate: absolute\naction: eef_delta\nrate: 5\n", "rate: unknown key"),
+        (
+            "name: p\nstate: absolute\naction: eef_delta\nrate: 5\n",
+            "rate: unknown key. Did you mean rate_hz",
+        ),
         ("name: p\nname: q\n", "line 2 repeats the key name"),
         ("name: " + "[" * 100, "nested more than"),
         ("a: &a [1]\nb: *a\n", "aliases"),
