@@ -96,7 +96,7 @@ def test_an_old_checkpoint_runs_on_hardware_once_its_owner_says_where_it_learnt(
     settings = HARDWARE.model_copy(update={"card": str(folder / "card.yaml")})
     for card in (load_checkpoint(str(folder)).card, card_behind_a_server(OLD_CHECKPOINT, settings)):
         assert refusal(card) is None
-        assert card.same_policy(old)
+        assert card.differences(old) == []
 
 
 def test_another_programs_card_is_taken_at_its_word():

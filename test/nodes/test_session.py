@@ -74,6 +74,22 @@ def test_the_demo_scores_reports_and_films(tmp_path):
     assert np.abs(frames[-1].astype(int) - frames[0]).mean() > 5
 
 
+def test_the_demo_shows_what_a_policy_prints_and_notices_that_it_was_edited(tmp_path):
+    (file := tmp_path / "mine.py").write_text(
+        "import sys\ndef act(request):\n"
+        "    print('[out]'); print('[err]', file=sys.stderr)\n"
+        "    return {'actions': [[0] * 6 + [9e9 * request['observation/image'].any()]] * 12}\n"
+    )
+    command = "demo", "--policy", f"{file}:act", "--trials", 1, "--out", tmp_path / "out"
+    first = zeta(*command)
+    assert first.returncode == 0, first.stderr
+    assert first.stderr.count("[out]\n[err]\n") == 2  # the warm-up, and the trial's one request
+    file.write_text(file.read_text().replace("9e9", "0"))
+    second = zeta(*command)
+    assert second.returncode == 1
+    assert "its code changed" in second.stderr
+
+
 def test_a_demo_like_a_rig_has_its_limits_and_tool_and_touches_no_device(tmp_path):
     stored = Path(__file__).parents[1] / "data/stored/v1/home/rigs/ur5e_robotiq.yaml"
     rig = yaml.safe_load(stored.read_text())

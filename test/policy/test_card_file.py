@@ -10,6 +10,7 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.interface.card import PolicyCard
 from zeta_ros.policy.card_file import joined, load_card
 from zeta_ros.policy.conventions.loading import convention_files, convention_of, load_convention
+from zeta_ros.policy.transports.python_code import code_digest
 from zeta_ros.ros import messages
 
 STOCK = "name: my pi0.5\naddress: ws://127.0.0.1:8000\nconvention: pi05_droid\n"
@@ -49,8 +50,8 @@ def test_a_policy_stays_the_same_until_its_conventions_contents_change(tmp_path)
 
     first = card(8000, "ours.yaml", 5)
     assert str(tmp_path) not in first.model_dump_json()
-    assert first.same_policy(card(8001, "renamed.yaml", 5))
-    assert not first.same_policy(card(8000, "ours.yaml", 6))
+    assert first.differences(card(8001, "renamed.yaml", 5)) == []
+    assert first.differences(card(8000, "ours.yaml", 6)) == ["convention"]
 
 
 def test_a_server_picks_among_a_conventions_cases_and_the_card_sets_the_rate(tmp_path):
@@ -74,11 +75,12 @@ def test_a_card_with_an_address_may_rename_the_policy_that_a_server_describes(tm
 def test_a_python_file_has_the_methods_layout_unless_a_card_says_otherwise(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     address = f"{written(tmp_path, 'def act(request): pass', 'mine.py')}:act"
-    assert card_of(policy=address) == PolicyCard(**CARD | {"name": "mine:act"})
+    card = CARD | {"code": code_digest(tmp_path / "mine.py")}
+    assert card_of(policy=address) == PolicyCard(**card | {"name": "mine:act"})
     file = written(tmp_path, "name: p\naddress: mine.py:act\nconvention: umi")
     assert card_of(policy=file).convention == card_of(policy=address, card=file).convention == "umi"
     file = written(tmp_path, "name: p\naddress: mine.py:act\npretrain_tasks: []")
-    assert card_of(policy=file) == PolicyCard(**CARD | {"name": "p"}, pretrain_tasks=[])
+    assert card_of(policy=file) == PolicyCard(**card | {"name": "p"}, pretrain_tasks=[])
 
 
 @pytest.mark.parametrize(("line", "state"), [("", "eef_delta"), ("state: absolute", "absolute")])

@@ -40,6 +40,29 @@ class Stateful(Counter):
         self.calls += 1
         return {"actions": np.zeros((12, 7)), "calls": self.calls}
 
+class Forgetful:
+    def __init__(self):
+        self.seen, self.weights = [], np.ones(3)
+    def infer(self, request):
+        self.seen.append(request)
+        return request["x"]
+
+class Steady(Forgetful):
+    def infer(self, request):
+        self.weights = self.weights
+        return request["x"]
+
+step, target = 0, np.zeros(3)
+
+def advances(request):
+    global step
+    step += 1
+    return request["x"]
+
+def drifts(request):
+    target[0] += 1
+    return request["x"]
+
 def late(request):
     sys.modules["gate"].wait(30)
     return request["x"]
@@ -116,6 +139,9 @@ def test_a_late_answer_is_a_failure_and_answers_no_later_request(file, monkeypat
         ("silent", "its reply is empty"),
         ("leaves", "SystemExit: 3"),
         ("divides", r"ZeroDivisionError: division by zero \(policy.py:\d+\)"),
+        ("Forgetful", "changes `seen` when it answers, and has no `reset`"),
+        ("advances", "changes `step`"),
+        ("drifts", "changes `target`"),
         ("Countr", "Did you mean Counter?"),
         ("np", "neither a function nor a class with `infer`"),
     ],
@@ -123,6 +149,42 @@ def test_a_late_answer_is_a_failure_and_answers_no_later_request(file, monkeypat
 def test_a_failure_is_named(file, name, cause):
     with pytest.raises(ZetaError, match=cause):
         answer(opened(f"{file}:{name}"))
+
+
+def test_a_class_that_remembers_nothing_needs_no_reset(file):
+    assert answer(opened(f"{file}:Steady"), 3) == 3
+
+
+@pytest.mark.parametrize(
+    ("edited", "counts"),
+    [
+        ("policy.py", True),
+        ("late_import.py", True),
+        ("nets/__init__.py", True),
+        ("nets/head.py", True),
+        ("nets/layers/conv.py", True),
+        ("plot.py", False),
+    ],
+)
+def test_the_card_names_all_the_code_that_a_policy_imports(file, edited, counts):
+    sources = {
+        "policy.py": "def act(request):\n    import late_import, numpy\n    from nets import head",
+        "late_import.py": "import policy",
+        "nets/__init__.py": "",
+        "nets/head.py": "from .layers.conv import *",
+        "nets/layers/conv.py": "from .. import head",
+        "plot.py": "import policy",
+    }
+
+    def code(sources, newline="\n"):
+        for name, text in sources.items():
+            (path := file.parent / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, newline=newline)
+        return RemotePolicy(f"{file}:act", 30).connect().code
+
+    before = code(sources)
+    assert code(sources, newline="\r\n") == before
+    assert (code({edited: f"{sources[edited]}\nGAIN = 2"}) != before) == counts
 
 
 def test_one_policy_never_runs_the_module_of_another(file, tmp_path):

@@ -80,6 +80,7 @@ def processes(settings: Settings) -> list[Process]:
                 "MUJOCO_GL": gl_backend() if name in rendering else "disable",
                 # The matrices are tiny, and idle BLAS threads spin.
                 "OPENBLAS_NUM_THREADS": "1",
+                "PYTHONUNBUFFERED": "1",
                 "RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{severity}] {message}",
             },
         )

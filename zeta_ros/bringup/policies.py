@@ -31,7 +31,8 @@ def open_policy(name: str, settings: Settings) -> Endpoint | Policy:
             return LocalPolicy(name)
         model = _Checkpoint(address)
     key_variable = card.key_variable if card else KEY_VARIABLE
-    connection = Connection(address, key_variable, model, quiet=settings.blind)
+    quiet = settings.blind and not settings.unattended
+    connection = Connection(address, key_variable, model, quiet)
     return RemotePolicy(connection, settings.policy_timeout, card)
 
 

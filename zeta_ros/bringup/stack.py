@@ -16,7 +16,10 @@ _EXIT_SECONDS = 10.0
 
 
 class Stack:
-    """The processes of one launch, which run while it is entered. `only` names the nodes."""
+    """The processes of one launch, which run while it is entered. `only` names the nodes.
+
+    What they print goes to `log` too, unless `printed` is given. Only a lab's policy prints.
+    """
 
     def __init__(
         self,
@@ -24,11 +27,13 @@ class Stack:
         log: IO[bytes] | None = None,
         environment: Mapping[str, str] | None = None,
         only: Collection[str] | None = None,
+        printed: IO[bytes] | None = None,
     ) -> None:
         require_ros()
         self._processes = [it for it in processes(settings) if only is None or it.name in only]
         self._viewers, self._restarts = viewers(settings), Counter[str]()
         self._log, self._environment = log, {**os.environ, **(environment or {})}
+        self._printed = printed or log
         self.children: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> Self:
@@ -68,6 +73,6 @@ class Stack:
             process.command,
             env=self._environment | process.environment,
             stdin=subprocess.DEVNULL,
-            stdout=self._log,
+            stdout=self._printed,
             stderr=self._log,
         )

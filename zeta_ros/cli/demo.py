@@ -1,12 +1,17 @@
 """`zeta demo`: unattended sessions on the twin, and their report."""
 
 import argparse
+import os
 import secrets
 import signal
 import tempfile
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import IO
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
@@ -62,6 +67,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _launches(arguments: argparse.Namespace, out: Path) -> list[dict[str, object]]:
     """A campaign file takes one launch for each robot, and other tasks one each."""
+    for name, separator, value in (word.partition(":=") for word in arguments.embodiments):
+        if separator:
+            raise ZetaError(f"This command takes options, such as --{name} {value}.")
     usual = ["franka_robotiq"]
     if arguments.like:
         usual = [load(Rig, expand(arguments.like)).embodiment]
@@ -90,6 +98,24 @@ def _chosen(kind: str, names: list[str]) -> list[str]:
     return config_names(kind) if names == ["all"] else list(dict.fromkeys(names))
 
 
+@contextmanager
+def _shown_above(progress: Progress) -> Iterator[IO[bytes]]:
+    """A stream for other processes. Written straight to the terminal, the bars would erase it."""
+
+    def show() -> None:
+        with os.fdopen(reading, errors="replace") as lines:
+            for line in lines:
+                progress.console.out(line.rstrip("\n"), highlight=False)
+
+    reading, writing = os.pipe()
+    (reader := threading.Thread(target=show, daemon=True)).start()
+    try:
+        with os.fdopen(writing, "wb") as stream:
+            yield stream
+    finally:
+        reader.join(1)  # A process that the policy started may hold the pipe open.
+
+
 def _run_session(settings: Settings, progress: Progress) -> None:
     campaign = campaign_of(settings)
     name = f"{campaign.robot} (twin) {campaign.name or settings.task_name}"
@@ -102,9 +128,11 @@ def _run_session(settings: Settings, progress: Progress) -> None:
         progress.update(bar, completed=scenes, total=needed)
         return scenes == needed
 
-    with tempfile.TemporaryFile() as log:
+    if count_scenes():
+        progress.print(f"{name} is already complete in {campaign.robot_folder}.", markup=False)
+    with tempfile.TemporaryFile() as log, _shown_above(progress) as printed:
         try:
-            with Stack(settings, log) as stack:
+            with Stack(settings, log, printed=printed) as stack:
                 while stack.running():
                     began = time.thread_time()
                     count_scenes()

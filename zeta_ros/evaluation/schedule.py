@@ -144,10 +144,11 @@ class Schedule:
         """Holds each policy to the card that it first had, in whichever task."""
         for part in self.parts:
             for choice in cards.keys() & part.stores.keys():
-                if not cards[choice].same_policy(part.stores[choice].info.card):
+                if keys := cards[choice].differences(part.stores[choice].info.card):
+                    what = "card or code" if self.blind else " and its ".join(keys)
                     raise ZetaError(
-                        "A policy's card is not the one that this session began with. "
-                        "Serve that policy again, or start a new session."
+                        f"A policy is not the one that this session began with: its {what} "
+                        "changed. Use that policy again, or start a new session in another folder."
                     )
 
     def admit(

@@ -53,6 +53,8 @@ class PolicyCard(Schema):
     action: ActionEncoding
     rate_hz: float = Field(default=10.0, ge=MIN_RATE_HZ, le=MAX_RATE_HZ)
     checkpoint: Name | None = None
+    # Names the version of a policy in Python. By default it is a digest of its files.
+    code: Name | None = None
     pretrain_embodiments: tuple[Name, ...] | None = None
     pretrain_tasks: tuple[Name, ...] | None = None
     posttrain_embodiments: tuple[Name, ...] | None = None
@@ -75,14 +77,16 @@ class PolicyCard(Schema):
     @model_serializer(mode="wrap")
     def _without_unused_keys(self, dump: Any) -> dict[str, Any]:
         """A training run knows its own card again by these keys."""
-        optional = ("convention", "scripted")
+        optional = ("code", "convention", "scripted")
         return {k: v for k, v in dump(self).items() if v or not k.startswith(optional)}
 
-    def same_policy(self, other: "PolicyCard") -> bool:
-        """A card stays that of one policy when its platforms or its convention's name change."""
-        labels = {"convention", "convention_definition", "convention_joints", *PLATFORM_KEYS}
-        ours, theirs = ((card.model_dump(exclude=labels), card.layout) for card in (self, other))
-        return ours == theirs
+    def differences(self, other: "PolicyCard") -> list[str]:
+        """The keys that make it another policy. Its platforms and its convention's name do not."""
+        labels = {"convention_definition", "convention_joints", *PLATFORM_KEYS}
+        ours, theirs = (
+            card.model_dump(exclude=labels) | {"convention": card.layout} for card in (self, other)
+        )
+        return [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
 
     @property
     def layout(self) -> dict[str, JsonValue]:

@@ -235,6 +235,8 @@ def _settings(info: SessionInfo) -> str:
     card = info.card.model_dump(mode="json", include={"checkpoint", "state", "action", "rate_hz"})
     if definition := info.card.layout:
         card = {"checkpoint": card["checkpoint"], "convention": brief(definition)}
+    if info.card.code:
+        card["code"] = info.card.code
     known_by = identity(info.task_definition, info.platform == "twin")
     task = {key: brief(value) for key, value in known_by.items()}
     parts = {"card": card, "task": task, "execution": info.execution}

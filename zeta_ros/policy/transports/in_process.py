@@ -1,11 +1,12 @@
 """A policy that is code in this process, held to the same time limits as a server."""
 
 import io
+import sys
 import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from copy import deepcopy
 from pathlib import Path
 from queue import SimpleQueue
@@ -32,7 +33,10 @@ class Model(Protocol):
 
 
 class InProcessTransport:
-    """With `quiet`, what the model prints is dropped, since it could tell whose turn it is."""
+    """All that the model prints goes to standard output, apart from the nodes' log.
+
+    With `quiet` it is dropped, since it could tell whose turn it is.
+    """
 
     def __init__(self, model: Model, quiet: bool = False) -> None:
         self._model, self._quiet = model, quiet
@@ -59,10 +63,8 @@ class InProcessTransport:
 
     def _call(self, function: Callable[[], T], timeout: float) -> T:
         future = Future[T]()
-        with ExitStack() as stack:
-            if self._quiet:
-                stack.enter_context(redirect_stdout(_Sink()))
-                stack.enter_context(redirect_stderr(_Sink()))
+        printed = _Sink() if self._quiet else sys.stdout
+        with redirect_stdout(printed), redirect_stderr(printed):
             self._calls.put((function, future))
             if not wait([future], timeout).done:
                 future.cancel()
