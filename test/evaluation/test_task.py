@@ -73,12 +73,12 @@ def test_a_short_file_is_a_task_by_path_and_by_name(zeta_home):
         (
             "seconds:",
             "start_pose: {position: [0.44, 0.49, 0.79], euler_degrees: [180, 0, 0]}\nseconds:",
-            "start_pose: The start pose is out of reach. Move it",
+            "start_pose, on franka_robotiq: The start pose is out of reach. Move it",
         ),
         (
             "seconds:",
             "start_pose: {position: [-0.2, 0, 0], euler_degrees: [180, -40, 0]}\nseconds:",
-            "start_pose: The start pose breaks the table limit",
+            "start_pose, on franka_robotiq: The start pose breaks the table limit",
         ),
         (
             "seconds:",

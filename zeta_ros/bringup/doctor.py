@@ -5,6 +5,7 @@ Each returns what it found, or raises a `ZetaError` with the remedy.
 
 from collections.abc import Mapping
 from contextlib import closing
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -18,8 +19,11 @@ from zeta_ros.calibration.alignment.inspection import Inspector
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.rubric import spelt
 from zeta_ros.evaluation.task import Task, load_task
+from zeta_ros.interface.card import canonical
 from zeta_ros.interface.observation import Image
+from zeta_ros.paths import config_names
 from zeta_ros.policy.asking import PreparedPolicy
+from zeta_ros.robot import exposure
 
 # With less than this share of the wider region free, a stand that frees so much more is named.
 _ROOMY, _WORTH_MOVING = 0.7, 0.15
@@ -97,7 +101,14 @@ def examine_policy(name: str, deployment: Deployment, settings: Settings) -> str
         layout = f"convention {card.convention}"
     if card.convention_joints:
         layout += f", shown {card.convention_joints} joints"
-    return f"{card.name} answers: {layout}, {card.rate_hz:g} Hz"
+    earned = exposure.protocol(card, settings.embodiment, settings.task_name)
+    found = f"{card.name} answers: {layout}, {card.rate_hz:g} Hz; its protocol here is {earned}"
+    robots = config_names("embodiment", simulated=True)
+    for name in (*(card.pretrain_embodiments or ()), *(card.posttrain_embodiments or ())):
+        close = get_close_matches(canonical(name), robots, n=1, cutoff=0.85)
+        if close and close[0] != canonical(name):
+            found += f". Its card's {name} is no known robot: did you mean {close[0]}?"
+    return found
 
 
 def _in_words(x: float, y: float) -> str:

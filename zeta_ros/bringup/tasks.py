@@ -47,7 +47,7 @@ def check_task(settings: "Settings", scripted: bool) -> None:
                 "script: the reference policy has no script for this task. "
                 "Give a policy of your own, or name a script."
             )
-        _check_start(task, deployment)
+        _check_start(task, settings, deployment)
         if settings.unattended and not task.scores_itself:
             raise ZetaError(
                 "stages: they have no `when`, so the twin cannot score this task unattended. "
@@ -59,7 +59,7 @@ def check_task(settings: "Settings", scripted: bool) -> None:
         _check_on_twin(file, deployment.robot, settings.seed)
 
 
-def _check_start(task: Task, deployment: "Deployment") -> None:
+def _check_start(task: Task, settings: "Settings", deployment: "Deployment") -> None:
     """By the calibration in use. Without one, the launch may be for making it."""
     from zeta_ros.bringup.stand import start_joints  # MuJoCo is slow to load
     from zeta_ros.control.planner import Planner
@@ -76,10 +76,12 @@ def _check_start(task: Task, deployment: "Deployment") -> None:
     try:
         start_joints(Planner(deployment.robot, deployment.limits, base_T_task), base_T_task, task)
     except ZetaError as error:
-        remedy = "Move it, or correct `limits` in the rig file."
+        remedy = "Move it or turn it, or leave this robot out."
+        if settings.like or deployment.rig:
+            remedy = "Move it, or correct `limits` in the rig file."
         if deployment.rig:
             remedy += " If the base has moved, calibrate first, without task:=."
-        raise ZetaError(f"start_pose: {error} {remedy}") from None
+        raise ZetaError(f"start_pose, on {settings.embodiment}: {error} {remedy}") from None
 
 
 def _check_on_twin(task: str, robot: "Robot", seed: int) -> None:

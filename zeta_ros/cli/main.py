@@ -51,7 +51,11 @@ def main(words: Sequence[str] | None = None) -> int:
         if name in words[:1]:
             module = import_module(f"zeta_ros.cli.{name}")
             module.add_arguments(job)
-    arguments = parser.parse_args(words)
+    arguments, strays = parser.parse_known_args(words)
+    if strays:
+        takes_pairs = "arguments" in arguments and strays[0].startswith("--")
+        hint = f". Give a launch's argument as {strays[0][2:].partition('=')[0]}:=VALUE"
+        parser.error(f"unrecognized arguments: {' '.join(strays)}{hint if takes_pairs else ''}")
     try:
         module.run(arguments)
         sys.stdout.flush()
