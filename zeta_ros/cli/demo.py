@@ -129,7 +129,7 @@ def _run_session(settings: Settings, progress: Progress) -> None:
         return scenes == needed
 
     if count_scenes():
-        progress.print(f"{name} is already complete in {campaign.robot_folder}.", markup=False)
+        progress.console.out(f"{name} is already complete in {campaign.robot_folder}")
     with tempfile.TemporaryFile() as log, _shown_above(progress) as printed:
         try:
             with Stack(settings, log, printed=printed) as stack:
