@@ -76,9 +76,38 @@ def test_a_trial_that_a_limit_ruined_says_so_beside_the_source(zeta, tmp_path):
     assert card.index("The table limit altered 2 steps, by up to 20 mm.") < card.index("step limit")
     assert "The same scene on the source, franka_robotiq: score 1" in card
     assert [card.count(tag) for tag in ("<video", "<img")] == [2, 2]
-    assert "rerun ./ur5e_umi/t.mcap" in card
+    assert 'class="altered"' in card and "does not show whether that changed the score" in card
+    assert "rerun ./ur5e_umi/t.mcap" in card and "poster" not in card
+    assert "pip install rerun-sdk" in (tmp_path / "r.html").read_text()
     recording.write_bytes(recording.read_bytes()[:500])
     assert "damaged or incomplete" in cards(zeta, tmp_path)[0]
+
+
+def test_a_limit_that_the_successes_met_too_is_not_blamed(zeta, tmp_path):
+    details = {"alterations": {"table": {"steps": 1, "mm": 3.94}}}
+    with SessionStore.create(tmp_path / "s", info()) as store:
+        for number, score in enumerate([1, 0, 1], 1):
+            attempt = store.start_trial(number, {})
+            store.end_trial(attempt, Ending(Code.STEP_LIMIT(), details))
+            store.score(attempt, score)
+    (card,) = cards(zeta, tmp_path)
+    assert "altered 1 step, by up to 4 mm. The same happened in 2 trials" in card
+    assert "It used all its steps" in card and 'class="altered"' not in card
+
+
+def test_endings_that_are_the_policys_doing_are_noted(zeta, tmp_path, sheet):
+    causes = [Code.BAD_CHUNK("too short"), Code.STEP_LIMIT(), Code.BAD_CHUNK("not finite")]
+    with SessionStore.create(tmp_path / "s", info(trials=5)) as store:
+        for number, cause in enumerate([*causes, Code.COLLISION("A reflex."), Code.BLOCKED()], 1):
+            store.end_trial(attempt := store.start_trial(number, {}), Ending(cause, {}))
+            store.score(attempt, 0)
+        store.void(attempt, "Somebody held it.")
+    note = "a bad chunk ended 2 trials (the first: Bad chunk: too short); "
+    note += "a collision ended 1 trial (A reflex)"
+    for results in (tmp_path / "s", sheet(zeta("export", tmp_path / "s"))):
+        for kind in ("table", "markdown", "latex", "csv"):
+            text = " ".join(zeta("report", results, "--format", kind).replace(r"\par", "").split())
+            assert note in text.replace("\\", "") and "blocked" not in text, kind
 
 
 def filmed(folder, scores, frames=0, **changes):
@@ -120,6 +149,7 @@ def test_the_source_and_the_target_play_as_one(zeta, tmp_path):
                     page.wait_for_timeout(20)
                     assert page.evaluate("performance.now()") < 90_000, test
 
+            wait("video.poster.startsWith('data:image/jpeg')")
             wait("video.readyState")
             page.evaluate(f"{each}[1].currentTime = 1")
             wait("video.currentTime == 1 && video.paused")

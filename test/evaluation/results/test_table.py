@@ -82,7 +82,7 @@ def test_the_source_is_the_users_then_the_cards_then_the_papers(zeta, tmp_path):
     assert category(known, "--source", "Franka UMI") == ["arm"]
     assert category(known) == ["gripper"]
     assert category(silent) == ["full"]
-    assert "--source" in zeta.refusal("report", foreign)
+    assert f"zeta report {foreign} --source EMBODIMENT" in zeta.refusal("report", foreign)
     assert "Did you mean humanoid" in zeta.refusal("report", known, "--source", "humanod")
 
 

@@ -116,6 +116,42 @@ def test_a_confound_is_named_in_every_format_and_only_on_its_target(
     assert match["confounds"] == planted["confounds"]
 
 
+def test_the_report_says_what_matched_and_explains_only_what_appears(zeta, tmp_path):
+    def texts():
+        zeta("report", tmp_path, "--html", page := tmp_path / "report.html")
+        kinds = ("table", "markdown", "latex")
+        printed = [zeta("report", tmp_path, "--format", kind) for kind in kinds]
+        return [" ".join(text.split()) for text in (*printed, page.read_text("utf-8"))]
+
+    run(tmp_path, SOURCE)
+    run(tmp_path, "ur5e_umi")
+    for text in texts():
+        assert "matched, within tolerance, in camera poses" in text and "and brightness." in text
+        assert "marked confounded" not in text and "deviation over" not in text
+    run(tmp_path, "franka_umi", brightness=None, calibration={})
+    for text in texts():
+        assert "within tolerance, in execution settings" in text and "and brightness" not in text
+    run(tmp_path, "humanoid", brightness=20)
+    for text in texts():
+        assert "marked confounded" in text and "within tolerance" not in text
+
+
+@pytest.mark.parametrize("policies", ["AB", "ABC"])
+def test_the_verdict_says_that_it_leaves_the_source_out(zeta, sheet, policies):
+    def verdict(*robots):
+        cells = [(policy, robot) for policy in policies for robot in robots]
+        lines = [f"{p},{robot},a,{n},{int(p == 'A')}" for p, robot in cells for n in range(10)]
+        file = sheet("policy,embodiment,task,trial,score", *lines)
+        return " ".join(zeta("report", file).split())
+
+    both = verdict(SOURCE, "ur5e_umi")
+    assert (
+        both.count(f"leaves out the trials on the source, {SOURCE}") == 1 and "matched" not in both
+    )
+    assert ("The first 7 were enough" in both) == (policies == "AB")
+    assert "leaves out" not in verdict(SOURCE) + verdict("ur5e_umi")
+
+
 def test_sessions_with_different_mounts_are_not_pooled_unnoticed(zeta, tmp_path):
     run(tmp_path, "ur5e_umi")
     run(tmp_path, "ur5e_umi", bump=(30, 0, 0, 0, 0, 0), seed=1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Self
 
+from zeta_ros.evaluation.results.phrases import counted
 from zeta_ros.evaluation.results.record import PLATFORMS, Record, grouped
 from zeta_ros.evaluation.results.table import Cell
 
@@ -42,7 +43,8 @@ class Agreement:
         figure = "" if self.kappa is None else f" (weighted kappa {self.kappa:.2f})"
         return (
             f"{self.policy}, {PLATFORMS[self.platform]}: a blind review of {self.reviewed} of "
-            f"{self.scored} trials gave the same score to {self.reviewed - len(self.disputes)}"
+            f"{counted(self.scored, 'trial')} gave the same score to "
+            f"{self.reviewed - len(self.disputes)}"
             f"{figure}. Its mean differs by {self.shift:+.1f} points. The first scores count."
         )
 

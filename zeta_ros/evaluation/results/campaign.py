@@ -12,6 +12,7 @@ from zeta_ros.evaluation.campaign_folder import (
     read_history,
     robot_folder_of,
 )
+from zeta_ros.evaluation.results.phrases import counted
 from zeta_ros.evaluation.results.record import PLATFORMS, grouped
 
 
@@ -20,7 +21,7 @@ def what_remains(progress: Sequence[Progress]) -> str:
     if not left:
         return "The campaign is complete."
     counts = {robot: sum(it.needed - it.scenes for it in own) for robot, own in left.items()}
-    robots = (f"{count} scene{'s' * (count > 1)} on {robot}" for robot, count in counts.items())
+    robots = (f"{counted(count, 'scene')} on {robot}" for robot, count in counts.items())
     return f"Still to run: {', '.join(robots)}."
 
 
@@ -44,7 +45,7 @@ def _notes(robots: Sequence[tuple[Path, PlanHistory]]) -> Iterator[str]:
     entries.sort(key=lambda found: found[0].time)
     opening = entries[0][0].plan
     yield (
-        f"the plan was {opening.trials} {'blind ' * opening.hides_policies}trials of "
+        f"the plan was {counted(opening.trials, 'blind ' * opening.hides_policies + 'trial')} of "
         f"{', '.join(opening.policies)} on {', '.join(opening.robots)}, in "
         f"{', '.join(opening.task_names)}, with seed {opening.seed}."
     )

@@ -11,6 +11,7 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.results.betting import LEVEL, p_values
 from zeta_ros.evaluation.results.controls import confounds
 from zeta_ros.evaluation.results.difference import Difference, difference
+from zeta_ros.evaluation.results.phrases import counted
 from zeta_ros.evaluation.results.record import PLATFORMS, K, grouped
 from zeta_ros.evaluation.results.table import (
     PROTOCOLS,
@@ -77,6 +78,8 @@ class Comparison:
     cap: int | None = None
     # Robot by robot, the source included, where only these two policies are compared.
     robots: tuple[OnRobot, ...] = ()
+    # The source, if it has pairs that the test does not use.
+    left_out: str | None = None
 
     @property
     def loser(self) -> str | None:
@@ -86,7 +89,7 @@ class Comparison:
     def headline(self) -> str:
         if self.winner is None:
             return "No winner yet"
-        return f"{self.winner} is better, decided after {self.decided_after} pairs"
+        return f"{self.winner} is better, decided after {counted(self.decided_after or 0, 'pair')}"
 
     @property
     def lead(self) -> str:
@@ -101,14 +104,18 @@ class Comparison:
 
     @property
     def scope(self) -> str:
-        unused = f", with {self.unused_trials} trials unused" if self.unused_trials else ""
-        limit = f", as {self.limited_by} limits every cell" if self.limited_by else ""
+        unused = f", with {counted(self.unused_trials, 'trial')} unused" * bool(self.unused_trials)
+        limit = f", as {self.limited_by} limits the others" if self.limited_by else ""
+        early = (self.decided_after or self.pairs) < self.pairs
+        enough = f" The first {self.decided_after} were enough to decide it." if early else ""
         protocols = " against ".join(PROTOCOLS[name] for name in dict.fromkeys(self.protocols))
-        cap = f" It aims at a cap of {self.cap} in each cell." if self.cap else ""
+        cap = f" It aims at a cap of {self.cap} for each robot and task." if self.cap else ""
+        source = f" {left_out_text(self.left_out)}" if self.left_out else ""
         return (
-            f"The test has {self.pairs} pairs{unused}{limit}.{cap} "
+            f"The test has {counted(self.pairs, 'pair')} (two trials on the same scene)"
+            f"{unused}{limit}.{enough}{cap} "
             f"Covers {self.policy or ', '.join(self.embodiments)}; {', '.join(self.tasks)}; "
-            f"{PLATFORMS[self.platform]}; {protocols}."
+            f"{PLATFORMS[self.platform]}; {protocols}.{source}"
         )
 
     def __str__(self) -> str:
@@ -119,24 +126,29 @@ class Comparison:
         return [str(self), *(map(str, self.robots) if len(self.robots) > 1 else ())]
 
 
+def left_out_text(source: str) -> str:
+    return f"The test is of transfer, so it leaves out the trials on the source, {source}."
+
+
 def compare(rows: Sequence[Row], cap: int | None = None) -> list[Comparison]:
     """Every two policies that share scenes. The 5% risk of a false winner is for all together."""
     if len(rows) > MAX_ROWS:
         raise ZetaError(f"At most {MAX_ROWS} rows are compared at once. Name two with --policies.")
     # Keyed by their samples, since a source's cell may stand beside several rows.
     matches = {
-        frozenset(pairs): (first, second, pairs)
+        frozenset(pairs): (first, second, pairs, first.source if len(pairs) < len(met) else None)
         for first, second in combinations(rows, 2)
         if first.policy != second.policy and first.platform == second.platform
-        if (pairs := _on_targets(_pairs(first, second)))
+        if (pairs := _on_targets(met := _pairs(first, second)))
     }
     policies = Counter(platform for platform, _ in {(row.platform, row.policy) for row in rows})
     return [
         replace(
             _test((first.policy, second.policy), first, second, pairs, len(matches), cap),
             robots=tuple(_by_robot(first, second)) if policies[first.platform] == 2 else (),
+            left_out=source,
         )
-        for first, second, pairs in matches.values()
+        for first, second, pairs, source in matches.values()
     ]
 
 

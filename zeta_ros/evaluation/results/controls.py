@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from zeta_ros.evaluation.light import light_change
 from zeta_ros.evaluation.results.conditions import ALTERATIONS, CAMERAS, Camera, apart
+from zeta_ros.evaluation.results.phrases import counted
 from zeta_ros.evaluation.results.record import Record, grouped, median_of
 from zeta_ros.evaluation.results.settings import TITLES, changes, parsed
 from zeta_ros.evaluation.trial import Status
@@ -23,7 +24,7 @@ DELAY_MS, DELAY_RATIO = 150.0, 1.5
 LIGHT_LEVELS, LIGHT_RATIO = 10.0, 1.3
 # Another robot changes the shading by under 1.03 on the twin, and half its lamp by over 1.17.
 SHADING_RATIO, COLOUR_RATIO, LIGHT_SCENES = 1.12, 1.2, 7
-UNKNOWN = "not recorded"
+UNKNOWN = "not measured in these trials"
 _SETTINGS = {
     "speed": "speed limit (m/s)",
     "turn_speed": "turning speed limit (rad/s)",
@@ -94,20 +95,26 @@ class Controls:
             f"{limit} {percent:.1f}%" + (f", to {mm:.0f} mm" if mm else "")
             for limit, (percent, mm) in (self.altered or {}).items()
         ]
-        waivers = [f"{check} check in {count} trials" for check, count in self.waived.items()]
+        waivers = [f"{check} in {counted(count, 'trial')}" for check, count in self.waived.items()]
         return {
-            "cameras from the reference": "; ".join(cameras) or "no reference",
+            "cameras' distance from a saved reference view": "; ".join(cameras) or UNKNOWN,
             "calibration error": _text("{:.2f} mm", self.calibration_mm),
-            "drift": _text("{:.1f} mm, {:.2f}°", self.drift_mm, self.drift_degrees),
+            "drift since the calibration": _text(
+                "{:.1f} mm, {:.2f}°", self.drift_mm, self.drift_degrees
+            ),
             "pace": _text("{:.1f} steps/s", self.steps_per_second),
             "tracking error": _text("{:.1f}°", self.lag_degrees),
             "policy's delay": _text("{:.0f} ms", self.delay_ms),
-            "light": _text("{:.0f} of 255", self.brightness),
-            "steps altered": UNKNOWN if self.altered is None else "; ".join(limits) or "none",
-            "waivers": "; ".join(waivers) or "none",
-            "voids": str(self.voids),
-            "joints shown": "a virtual source arm's" if self.virtual_arm else "its own, if any",
-            "changed after a reveal": str(self.after_reveal),
+            "picture's brightness": _text("{:.0f} of 255", self.brightness),
+            "steps altered by safety limits": UNKNOWN
+            if self.altered is None
+            else "; ".join(limits) or "none",
+            "checks that the operator overrode": "; ".join(waivers) or "none",
+            "void trials, which do not count": str(self.voids),
+            "joints shown to the policy": "a virtual source arm's"
+            if self.virtual_arm
+            else "its own, if any",
+            "scores changed after unblinding": str(self.after_reveal),
         }
 
 
@@ -131,6 +138,26 @@ def confounds(first: Sequence[Record], second: Sequence[Record]) -> list[str]:
         if count := sum(bool(record.after_reveal) for record in records):
             found[name] = f"On {name}, {count} of the trials changed after the blind reveal."
     return list(found.values())
+
+
+def compared(records: Sequence[Record]) -> list[str]:
+    """What `confounds` can compare for these trials, because every scored one recorded it."""
+    scored = [record for record in records if record.status is Status.SCORED]
+    mounts = {record.camera_mounts for record in scored}
+    posed = {
+        frozenset(name for name, it in CAMERAS.validate_json(text or "{}").items() if it.mount)
+        for text in mounts
+    }
+    settings = [parsed(text or "{}") for text in {record.settings for record in scored}]
+    recorded = {
+        "camera poses": len(posed) == 1 and all(posed),
+        "execution settings": all(it.get("execution") for it in settings),
+        "task definition": all(it.get("task") for it in settings),
+        "checkpoint": all(it.get("card", {}).get("checkpoint") for it in settings),
+        "the policy's delay": all(record.latency_p50_ms is not None for record in scored),
+        "brightness": all(record.brightness is not None for record in scored),
+    }
+    return [name for name, known in recorded.items() if known]
 
 
 def moved_cameras(first: Sequence[Record], second: Sequence[Record]) -> dict[str, str]:

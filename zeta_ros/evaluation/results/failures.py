@@ -1,6 +1,7 @@
 """Puts a report's failures in order, and gathers what the page shows of each."""
 
 import shlex
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
@@ -29,15 +30,11 @@ class FailedTrial:
     video: Media | None
     on_source: Record | None
     source_video: Media | None
+    doing: Doing
     replay: str = ""
     # What the policy saw, and the paths.
     stills: Sequence[Media] = ()
     problem: str = ""
-
-    @property
-    def doing(self) -> Doing:
-        record = self.record
-        return Doing.of(record.cause, record.cause_code, record.unexplained_stop, record.altered)
 
     @property
     def cropped(self) -> bool:
@@ -53,6 +50,10 @@ class Failures:
     altered: int
     first: Sequence[FailedTrial]
     others: dict[Cell, list[FailedTrial]]
+
+    @property
+    def replayable(self) -> bool:
+        return any(failure.replay for failure in chain(self.first, *self.others.values()))
 
 
 def is_explained(record: Record) -> bool:
@@ -76,6 +77,7 @@ def find_failures(cells: Sequence[Cell], budget: MediaBudget, drawn: int) -> Fai
         ]
         for cell in sorted(cells, key=lambda cell: cell.estimate.mean if cell.estimate else 0)
     ]
+    successes = Counter((cell, r.altered) for cell in cells for r in cell.records if r.score == 1)
     found = []
     for cell, record in filter(None, chain.from_iterable(zip_longest(*failed))):
         scenes = at_home.get((cell.policy, cell.platform, cell.task, record.run), {})
@@ -84,7 +86,9 @@ def find_failures(cells: Sequence[Cell], budget: MediaBudget, drawn: int) -> Fai
         )
         video = budget.take(record.folder, record.video)
         beside = budget.take(source.folder, source.video) if source else None
-        found.append(failure := FailedTrial(cell, record, video, source, beside))
+        ending = record.cause, record.cause_code, record.unexplained_stop
+        doing = Doing.of(*ending, record.altered, successes[cell, record.altered])
+        found.append(failure := FailedTrial(cell, record, video, source, beside, doing))
         drawn -= _add_stills(failure, budget, may_draw=drawn > 0)
     altered = sum(bool(failure.record.altered) for failure in found)
     return Failures(len(found), altered, found[:FIRST], grouped(found[FIRST:], lambda it: it.cell))

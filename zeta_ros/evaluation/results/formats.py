@@ -10,8 +10,6 @@ from itertools import islice
 from zeta_ros.evaluation.results.export import csv_text
 from zeta_ros.evaluation.results.latex import latex, one_line
 from zeta_ros.evaluation.results.report import (
-    GAP_LEGEND,
-    LEGEND,
     Report,
     interval_text,
     mean_text,
@@ -24,9 +22,7 @@ _CAVEATS = ("source_embodiment", "confounds", "differing_settings")
 
 
 def markdown(report: Report) -> str:
-    verdict = report.verdict_lines()
-    verdict += [GAP_LEGEND] if any(transfer.gap for transfer in report.transfers) else []
-    lines = [line for sentence in verdict for line in (_markdown(sentence), "")]
+    lines = [line for sentence in report.verdict_lines() for line in (_markdown(sentence), "")]
     for title, rows in report.sections.items():
         table = [["policy", *HEADINGS, "trials"], ["---", *["---:"] * len(HEADINGS), "---"]]
         table += [
@@ -34,7 +30,8 @@ def markdown(report: Report) -> str:
         ]
         lines += [f"Progress in %: {_markdown(title)}", ""]
         lines += [*(f"| {' | '.join(cells)} |" for cells in table), ""]
-    lines += [_markdown(LEGEND), "", *(f"- {_markdown(note)}" for note in report.table_notes)]
+    lines += [_markdown(report.legend(report.rows)), ""]
+    lines += [f"- {_markdown(note)}" for note in report.table_notes]
     return "\n".join(lines).rstrip() + "\n"
 
 

@@ -6,9 +6,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from math import ceil
 
+from zeta_ros.evaluation.results.legends import gap_legend, matched_controls
 from zeta_ros.evaluation.results.report import (
-    GAP_LEGEND,
-    LEGEND,
     Report,
     interval_text,
     mean_text,
@@ -128,10 +127,12 @@ def _tables(report: Report) -> Iterator[tuple[str, Sequence[str], list[_Entry]]]
             ]
             for row in rows
         ]
-        yield f"Progress in %: {title}. {LEGEND}.", ["policy", *HEADINGS], entries
-        if gaps := [_gap(t) for t in report.transfers if t.gap and t.row in rows]:
+        caption = f"Progress in %: {title}. {report.legend(rows)}".rstrip(". ") + "."
+        yield caption, ["policy", *HEADINGS], entries
+        if gaps := [t for t in report.transfers if t.gap and t.row in rows]:
             headings = ["policy and target", "source", "target", "gap", "finding"]
-            yield f"Transfer: {title}. {GAP_LEGEND}", headings, gaps
+            caption = f"Transfer: {title}. {gap_legend(gaps)} {matched_controls(gaps)}"
+            yield caption.rstrip(), headings, list(map(_gap, gaps))
 
 
 def _gap(transfer: Transfer) -> _Entry:

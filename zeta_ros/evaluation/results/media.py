@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+import av
+import cv2
+
 TYPES = {"mp4": "video/mp4", "webm": "video/webm", "jpg": "image/jpeg", "svg": "image/svg+xml"}
+POSTER_WIDTH, POSTER_QUALITY = 480, 60
 
 
 @dataclass(slots=True)
@@ -25,6 +29,18 @@ class Media:
             return self.link
         self.written = True
         return data_url(TYPES[self.file.rpartition(".")[2]], Path(self.file).read_bytes())
+
+    def poster(self) -> str:
+        """The address of a video's first frame, made small. Empty if it has none to read."""
+        try:
+            with Path(self.file).open("rb") as stream, av.open(stream, "r", "mp4") as video:
+                frame = next(video.decode(video=0))
+                height = min(max(POSTER_WIDTH * frame.height // frame.width, 1), POSTER_WIDTH)
+                small = frame.to_ndarray(width=POSTER_WIDTH, height=height, format="bgr24")
+        except (av.FFmpegError, OSError, IndexError, StopIteration):
+            return ""
+        jpeg = cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, POSTER_QUALITY))[1]
+        return data_url(TYPES["jpg"], jpeg.tobytes())
 
 
 class MediaBudget:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from zeta_ros.evaluation.results.agreement import agreements
+from zeta_ros.evaluation.results.phrases import counted, listed
 from zeta_ros.evaluation.results.record import SCRIPTED, Record, grouped
 from zeta_ros.evaluation.results.report import Report, tally_text
 from zeta_ros.evaluation.results.table import PROTOCOLS, Cell
@@ -42,8 +43,8 @@ def methods(report: Report) -> str:
         reviewed = sum(review.reviewed for review in reviews)
         same = reviewed - sum(len(review.disputes) for review in reviews)
         sentences.append(
-            f"A blind review of {reviewed} videos gave the same score to {same}; the first scores "
-            "are reported."
+            f"A blind review of {counted(reviewed, 'video')} gave the same score to {same}; the "
+            "first scores are reported."
         )
     if versions := {record.software for record in records} - {""}:
         sentences.append(f"Sessions were recorded with zeta_ros {_listed(versions)}.")
@@ -80,4 +81,4 @@ def _listed(names: Iterable[str]) -> str:
     *others, last = sorted(set(names))
     if len(others) > MAX_NAMED:
         others, last = others[:MAX_NAMED], f"{len(others) + 1 - MAX_NAMED} others"
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed([*others, last])

@@ -1,14 +1,18 @@
-"""What a table's means leave out or count twice, in words."""
+"""What a table's means leave out, hide or count twice, in words."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from zeta_ros.evaluation.results.causes import POLICY_FAULTS
 from zeta_ros.evaluation.results.controls import moved_cameras
+from zeta_ros.evaluation.results.phrases import counted
 from zeta_ros.evaluation.results.record import grouped
 from zeta_ros.evaluation.results.table import Cell, Row
 from zeta_ros.evaluation.trial import Explanation, Status
 
+MAX_CAUSE_LENGTH = 200
 _ANSWERS = {
     Explanation.COLLISION: "judged a collision",
     Explanation.RIG_FAULT: "judged a fault of the rig",
@@ -56,13 +60,30 @@ def omissions(row: Row, rows: Sequence[Row]) -> list[str]:
     return found
 
 
+def _policy_faults(cell: Cell) -> Iterator[str]:
+    """A low score alone would pass these for misses. Voids and unexplained stops are told apart."""
+    ended = [
+        record
+        for record in cell.records
+        if record.cause_code in POLICY_FAULTS
+        if record.status is not Status.VOID and record.unexplained_stop is None
+    ]
+    for code, records in grouped(ended, lambda record: record.cause_code).items():
+        first = min(records, key=lambda record: record.started)
+        cause = textwrap.shorten(first.cause, MAX_CAUSE_LENGTH).removesuffix(".")
+        which = "the first: " * (len(records) > 1)
+        quoted = f" ({which}{cause})" if cause else ""
+        yield f"{POLICY_FAULTS[code]} ended {counted(len(records), 'trial')}{quoted}"
+
+
 def _remarks(cell: Cell, usual: int) -> Iterator[str]:
+    yield from _policy_faults(cell)
     for records in grouped(cell.records, lambda record: (record.run, record.session_id)).values():
         scored = sum(record.status is Status.SCORED for record in records)
         # A sheet states no plan, so it is held to the size that most of its cells have.
         planned = records[0].planned_trials or usual
         if scored < planned and cell.trials is not None:
-            yield f"{scored} of {planned} trials scored"
+            yield f"{scored} of {counted(planned, 'trial')} scored"
     if unscored := cell.count(Status.UNSCORED):
         yield f"{unscored} unscored"
     voids = Counter(record.reason for record in cell.records if record.status is Status.VOID)

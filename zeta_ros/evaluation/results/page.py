@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from zeta_ros.evaluation.results import legends
 from zeta_ros.evaluation.results import report as wording
 from zeta_ros.evaluation.results.failures import DRAWN, find_failures, is_explained
 from zeta_ros.evaluation.results.formats import FORMATS
@@ -21,7 +22,7 @@ DOWNLOADS = {
     "markdown": ("Markdown", "table.md"),
     "latex": ("LaTeX", "table.tex"),
     "csv": ("Table as CSV", "table.csv"),
-    "cells": ("Cells as CSV", "cells.csv"),
+    "cells": ("Each robot and task as CSV", "cells.csv"),
     "transfer": ("Gaps as CSV", "transfer.csv"),
     "comparisons": ("Comparisons as CSV", "comparisons.csv"),
 }
@@ -42,6 +43,9 @@ def write_page(report: Report, file: Path, video_bytes: float, drawn: int = DRAW
     page = environment.get_template("page.html").stream(
         report=report,
         wording=wording,
+        legends=legends,
+        # An iterator, so that only the first section to name a protocol explains them.
+        protocol_legends=legends.protocol_legends(report.rows),
         headings=HEADINGS,
         by_robot=by_robot,
         platforms=PLATFORMS,

@@ -1,5 +1,6 @@
 """A report's content, which each format then lays out."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -11,10 +12,12 @@ from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.results.agreement import agreements, review_notes
 from zeta_ros.evaluation.results.campaign import campaign_notes
 from zeta_ros.evaluation.results.collect import collect
-from zeta_ros.evaluation.results.comparison import MAX_ROWS, Comparison, compare
+from zeta_ros.evaluation.results.comparison import MAX_ROWS, Comparison, compare, left_out_text
+from zeta_ros.evaluation.results.legends import gap_legend, matched_controls, table_legend
 from zeta_ros.evaluation.results.omissions import omissions
 from zeta_ros.evaluation.results.ranking import Rank, rankings
 from zeta_ros.evaluation.results.record import PLATFORMS, grouped
+from zeta_ros.evaluation.results.robots import UnknownSource
 from zeta_ros.evaluation.results.settings import check_settings
 from zeta_ros.evaluation.results.table import (
     PROTOCOLS,
@@ -30,12 +33,7 @@ from zeta_ros.evaluation.trial import MAX_TRIALS, Explanation, Status
 
 MAX_CELLS = 2000
 MAX_GRID = 50_000
-
-GAP_LEGEND = (
-    "A gap is the source's progress less the target's, in points, with its 95% interval. "
-    "Confounded: more than the robot differed, so the gap may have another cause."
-)
-LEGEND = "[ ] 95% interval, ± deviation over training runs, - no data, * see the notes"
+MAX_QUOTED_PATHS = 24
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,17 @@ class Report:
         for platform, ranks in ranked.items():
             lines.append(f"Ranking, {PLATFORMS[platform]}:")
             lines += [f"{place}. {rank}" for place, rank in enumerate(ranks, start=1)]
+            lines += self.left_out(platform)
         return lines
+
+    def left_out(self, platform: str) -> list[str]:
+        """Says of each source that a ranking does not count it."""
+        sources = (match.left_out for match in self.comparisons or () if match.platform == platform)
+        return [left_out_text(source) for source in dict.fromkeys(sources) if source]
+
+    def legend(self, rows: Sequence[Row]) -> str:
+        """Of the marks in these rows of the table."""
+        return table_legend(rows, any(self.omissions[row] for row in rows))
 
     def verdict_lines(self) -> list[str]:
         """The answer, in sentences. Each target's confounds follow its gap."""
@@ -98,12 +106,13 @@ class Report:
                 lines.append(f"Transfer: {title}")
             for transfer in measured:
                 lines += [_transfer_line(transfer), *transfer.confounds]
+            lines.append(matched_controls(found))
             if alone := ", ".join(dict.fromkeys(t.embodiment for t in found if not t.gap)):
                 lines.append(
                     f"No gap for {alone} without the same policy's trials of the same task and run "
                     f"on the source, {rows[0].source}."
                 )
-        return lines
+        return [line for line in (*lines, gap_legend(self.transfers)) if line]
 
     def confounds(self, cells: Sequence[Cell]) -> list[str]:
         """Of the targets that these cells belong to."""
@@ -178,7 +187,12 @@ def build_report(
         raise ZetaError(f"No trial has started in {', '.join(map(str, paths))}.")
     differences = check_settings(records, merge)
     plans = campaign_notes(record.folder for record in records if record.folder)
-    rows = summarise(records, source)
+    try:
+        rows = summarise(records, source)
+    except UnknownSource as error:
+        # The whole command, since `zeta demo` prints a report too, and takes no --source.
+        where = shlex.join(map(str, paths)) if len(paths) <= MAX_QUOTED_PATHS else "PATH"
+        raise ZetaError(f"{error} Run: zeta report {where} --source EMBODIMENT") from None
     _refuse_huge(rows)
     return Report(rows, {row: omissions(row, rows) for row in rows}, differences, plans, cap)
 

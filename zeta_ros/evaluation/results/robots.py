@@ -13,6 +13,10 @@ from zeta_ros.robot.pool import is_generated
 from zeta_ros.schema import Schema, load
 
 
+class UnknownSource(ZetaError):
+    """The results do not settle which robot shifts are measured from, so the user must name it."""
+
+
 class PaperRobots(Schema):
     """The paper's source robots."""
 
@@ -60,9 +64,9 @@ class Robots:
         declared = sorted({record.source_embodiment for record in records} - {""})
         if declared:
             if len(declared) > 1 or not self._knows(declared[0]):
-                raise ZetaError(
+                raise UnknownSource(
                     f"{policy} was post-trained on {' and '.join(declared)}, which is not one "
-                    "known robot. Name the robot to measure shifts from with --source."
+                    "known robot. Name the robot to measure shifts from."
                 )
             return declared[0]
         paper = _paper()
@@ -71,10 +75,10 @@ class Robots:
         if not simulated:
             return paper.real_source
         if paper.real_source in names:
-            raise ZetaError(
+            raise UnknownSource(
                 f"{policy} has results on {paper.real_source} and on the simulated "
                 f"{min(simulated)}. Report them apart, add a platform column "
-                "(twin or real), or name one source with --source."
+                "(twin or real), or name one source."
             )
         return paper.simulated_source
 

@@ -5,8 +5,6 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from zeta_ros.evaluation.results.report import (
-    GAP_LEGEND,
-    LEGEND,
     Report,
     interval_text,
     mean_text,
@@ -23,8 +21,6 @@ MAX_LISTED = 24
 
 def terminal_text(report: Report) -> str:
     lines = [line for sentence in report.verdict_lines() for line in wrapped(sentence)]
-    if any(transfer.gap for transfer in report.transfers):
-        lines += wrapped(GAP_LEGEND)
     lines += [""] if lines else []
     for title, rows in report.sections.items():
         lines += [*wrapped(f"Progress in %: {title}"), _columns("policy", HEADINGS), "-" * WIDTH]
@@ -33,7 +29,8 @@ def terminal_text(report: Report) -> str:
             if len(report.cells) <= MAX_LISTED:
                 lines += [line for cell in row.cells for line in _cell(cell)]
         lines.append("")
-    return "\n".join([*lines, LEGEND, *note_lines(report.table_notes), ""])
+    lines += wrapped(report.legend(report.rows))
+    return "\n".join([*lines, *note_lines(report.table_notes), ""])
 
 
 def note_lines(notes: Sequence[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from functools import cache
 from math import ceil
 from typing import Any
 
-from zeta_ros.evaluation.results.controls import Controls, confounds
+from zeta_ros.evaluation.results.controls import Controls, compared, confounds
 from zeta_ros.evaluation.results.difference import Difference, difference
 from zeta_ros.evaluation.results.record import Record, grouped, median_of
 from zeta_ros.evaluation.results.table import Cell, Row, Sample, mean_progress
@@ -41,6 +41,8 @@ class Transfer:
     on_target: Side
     gap: Difference | None
     confounds: Sequence[str]
+    # The conditions that both robots recorded, among which confounds were sought.
+    compared: Sequence[str]
 
     @property
     def policy(self) -> str:
@@ -120,6 +122,7 @@ def transfers(row: Row) -> Iterator[Transfer]:
             on_target=_side(target, theirs),
             gap=difference(source, target, same_robot=False) if source else None,
             confounds=confounds(ours, theirs) if source else [],
+            compared=compared([*ours, *theirs]) if source else [],
         )
 
 
