@@ -44,8 +44,11 @@ def _notes(robots: Sequence[tuple[Path, PlanHistory]]) -> Iterator[str]:
     entries = [(entry, folder.name) for folder, history in robots for entry in history.plans]
     entries.sort(key=lambda found: found[0].time)
     opening = entries[0][0].plan
+    trials = counted(opening.trials, "blind trial" if opening.hides_policies else "trial")
+    total = opening.trials * len(opening.policies) * len(opening.robots) * len(opening.task_names)
+    each = f" each ({total} in all)" if total > opening.trials else ""
     yield (
-        f"the plan was {counted(opening.trials, 'blind ' * opening.hides_policies + 'trial')} of "
+        f"the plan was {trials}{each} of "
         f"{', '.join(opening.policies)} on {', '.join(opening.robots)}, in "
         f"{', '.join(opening.task_names)}, with seed {opening.seed}."
     )

@@ -109,7 +109,7 @@ class Comparison:
         early = (self.decided_after or self.pairs) < self.pairs
         enough = f" The first {self.decided_after} were enough to decide it." if early else ""
         protocols = " against ".join(PROTOCOLS[name] for name in dict.fromkeys(self.protocols))
-        cap = f" It aims at a cap of {self.cap} for each robot and task." if self.cap else ""
+        cap = f" The plan was at most {self.cap} for each robot and task." if self.cap else ""
         source = f" {left_out_text(self.left_out)}" if self.left_out else ""
         return (
             f"The test has {counted(self.pairs, 'pair')} (two trials on the same scene)"
