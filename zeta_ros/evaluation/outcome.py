@@ -7,6 +7,7 @@ from math import ceil, floor
 from statistics import fmean
 
 from zeta_ros.evaluation.results.campaign import what_remains
+from zeta_ros.evaluation.results.phrases import counted
 from zeta_ros.evaluation.rubric import Scores
 from zeta_ros.evaluation.schedule import Schedule
 
@@ -28,7 +29,7 @@ class Outcome:
         low, high = table.percent_interval([(1.0, Counter(self.scores))], self.rubric)
         return (
             f"Mean score {mean} of 100 (95% interval {floor(low)} to {ceil(high)}). "
-            f"Full marks in {self.scores.count(1)} of {len(self.scores)} trials."
+            f"Full marks in {self.scores.count(1)} of {counted(len(self.scores), 'trial')}."
         )
 
 
