@@ -268,6 +268,27 @@ def test_efforts_are_read_in_newton_metres(bench):
     until(lambda: near(arm.read().efforts, efforts, 0.01))
 
 
+@pytest.mark.parametrize("driver", ["galbot", "forward_position"])
+def test_efforts_that_cease_are_a_fault_until_they_return(bench):
+    arm, efforts = bench.open(), np.ones_like(bench.start)
+    bench.truth.strain((np.nan * efforts).tolist())
+    assert "no longer reports its efforts" in until(lambda: arm.read().fault)
+    assert arm.read().collision is False
+    bench.truth.strain(efforts.tolist())
+    until(lambda: arm.read().efforts is not None and near(arm.read().efforts, efforts))
+    arm.recover()
+    assert arm.read().fault is None
+
+
+@pytest.mark.parametrize("driver", ["forward_position"])
+def test_an_arm_that_never_reported_efforts_has_no_fault(bench):
+    bench.truth.strain([np.nan] * len(bench.start))
+    arm = bench.open()
+    first = arm.read().stamp_ns
+    until(lambda: arm.read().stamp_ns > first + 1.5e9)
+    assert arm.read().fault is None
+
+
 @pytest.mark.parametrize("driver", ["forward_position"])
 def test_a_force_sensors_topic_is_read_and_its_silence_is_a_fault(bench):
     topic = bench.truth.section()["state_topic"].replace("joint_states", "wrench")

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import dist
+from math import dist, inf
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -69,7 +69,7 @@ class Arm(Device[Array, ArmLink]):
         self._streaming = self._guided = False
         self._collision: bool | None = False
         self._follower: Follower | None = None
-        self._stepped_at = 0.0
+        self._stepped_at, self._efforts_at = 0.0, inf
         super().__init__(name, connect, remedy, timeout)
 
     @property
@@ -170,6 +170,17 @@ class Arm(Device[Array, ArmLink]):
                 self._blame(reading.problem, reading.collision)
             super()._take(reading)
             self._recent.append((reading.clock or self._read_at, reading.position))
+            self._watch_efforts(reading)
+
+    def _watch_efforts(self, reading: Reading[Array]) -> None:
+        """The force that is estimated from them would otherwise keep its last value."""
+        if reading.force is not None:
+            return
+        if reading.efforts is not None and np.isfinite(reading.efforts).all():
+            self._efforts_at = self._read_at
+        elif self._read_at - self._efforts_at > self._timeout:
+            cause = f"The {self.name} no longer reports its efforts, which limits.force needs."
+            self._blame(f"{cause} Restore them, then clear the fault.", collision=False)
 
     def _send(self, command: Array) -> None:
         """The rows are the positions and the velocities."""
