@@ -259,7 +259,7 @@ def test_the_campaign_names_what_comes_next(tmp_path):
     )
     assert plan["next"] == (
         f"Next: pi on franka_umi, open_fryer. Resume it with out:={tmp_path / 'b'} "
-        "1 sessions were left out."
+        "Left out: 1 session."
     )
 
 

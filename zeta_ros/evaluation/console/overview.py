@@ -6,6 +6,7 @@ from typing import Any
 from zeta_ros.evaluation.campaign_folder import CampaignFolder
 from zeta_ros.evaluation.console.tallies import Tallies
 from zeta_ros.evaluation.results.campaign import what_remains
+from zeta_ros.evaluation.results.phrases import counted
 from zeta_ros.evaluation.results.record import grouped, policy_name
 from zeta_ros.evaluation.results.survey import Entry, survey
 from zeta_ros.paths import config_names
@@ -53,7 +54,7 @@ def overview(tallies: Tallies, platform: str, blind: bool) -> dict[str, Any]:
     return {
         "columns": list(labels.values()),
         "rows": list(rows.items()),
-        "next": advice + (f" {left_out} sessions were left out." if left_out else ""),
+        "next": advice + f" Left out: {counted(left_out, 'session')}." * bool(left_out),
     }
 
 
