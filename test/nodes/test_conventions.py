@@ -17,13 +17,16 @@ import numpy as np
 
 seen = []
 
-def policy(request):
-    frames, q = request["video"]["wrist_image_left"][0], request["state"]["joint_position"][0, 0]
-    seen[:] = [*seen, (frames, q)] if frames.any() else []
-    if len(seen) == 2:
-        np.savez(pathlib.Path(__file__).with_name("seen"), *map(np.array, zip(*seen)))
-    rows = q + np.outer(np.arange(1, 41), np.eye(7)[0] * (0.004 if len(seen) < 3 else np.nan))
-    return {"joint_position": rows[None], "gripper_position": np.zeros((1, 40, 1))}
+class Policy:
+    reset = seen.clear
+
+    def infer(self, request):
+        q = request["state"]["joint_position"][0, 0]
+        seen.append((request["video"]["wrist_image_left"][0], q))
+        if len(seen) == 2:
+            np.savez(pathlib.Path(__file__).with_name("seen"), *map(np.array, zip(*seen)))
+        rows = q + np.outer(np.arange(1, 41), np.eye(7)[0] * (0.004 if len(seen) < 3 else np.nan))
+        return {"joint_position": rows[None], "gripper_position": np.zeros((1, 40, 1))}
 """
 
 
@@ -38,7 +41,7 @@ def requests(folder):
 def test_a_policy_gets_real_joints_and_past_images(tmp_path):
     (tmp_path / "lab.py").write_text(POLICY)
     card = tmp_path / "card.yaml"
-    card.write_text("name: lab\naddress: lab.py:policy\nconvention: groot_droid")
+    card.write_text("name: lab\naddress: lab.py:Policy\nconvention: groot_droid")
     arguments = {"task": "open_fryer", "trials": 1, "policy_timeout": 60}
     with launched(tmp_path, unattended=True, policy=str(card), **arguments) as live:
         eventually(lambda: not live.stack.running(), 120)
