@@ -39,7 +39,7 @@ class Probe:
             namespace=namespace,
             cli_args=[
                 "--ros-args",
-                *(f for t in ("tf", "tf_static") for f in ("-r", f"/{t}:={t}")),
+                *(f for t in ("tf", "tf_static", "diagnostics") for f in ("-r", f"/{t}:={t}")),
             ],
             enable_rosout=False,
         )

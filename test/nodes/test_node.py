@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 from live import eventually, launched
 
+from zeta_ros.bringup.stack import Stack
 from zeta_ros.ros import topics
 from zeta_ros.ros.node import ZetaNode
 
@@ -33,3 +34,14 @@ def test_a_node_ends_however_often_it_is_interrupted(tmp_path):
             time.sleep(microseconds / 1e6)
         # Python gives the signal its default effect again as it exits.
         assert frames.wait(60) in (0, -signal.SIGINT)
+
+
+def test_the_logger_has_no_heartbeat_while_it_would_still_stop_a_motion(tmp_path):
+    """`zeta check` moves the arm as soon as it has heard every node."""
+    with launched(tmp_path, only=["logger", "twin", "bridge", "calibration"]) as live:
+        senders = live.watch(topics.HEARTBEAT, lambda beat: beat.frame_id)
+        reports = live.watch(topics.DIAGNOSTICS, lambda report: report.status[0].name)
+        eventually(lambda: reports.count(f"{live.settings.ros_namespace}/logger") > 1)
+        assert "bridge" in senders and "logger" not in senders
+        with Stack(live.settings, only=["policy"]):
+            eventually(lambda: "logger" in senders)

@@ -26,6 +26,9 @@ _PAGE_SECONDS = {"real": 1.0, "twin": 5.0}
 class LoggerNode(ZetaNode):
     """Joins an `Evaluation`, which holds every rule of a session, to the robot and to people."""
 
+    # Until it has come up, it would take any motion for one that its predecessor left.
+    has_heartbeat = False
+
     def __init__(self) -> None:
         super().__init__("logger")
         settings, campaign = self.settings, campaign_of(self.settings)
@@ -86,6 +89,7 @@ class LoggerNode(ZetaNode):
             # The last logger died, and nobody is recording or watching this motion.
             with suppress(ZetaError):
                 self._runner.stop()
+        self.has_heartbeat = True
         try:
             if not self.settings.unattended:
                 self._evaluation.show_scene()

@@ -57,6 +57,9 @@ def spin_apart(node: Node) -> SingleThreadedExecutor:
 class ZetaNode(Node):
     """The base of each process's node. `main` runs one until the launch ends."""
 
+    # Other nodes take the heartbeat as a sign that the arm may move.
+    has_heartbeat = True
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.settings = self._read_settings()
@@ -67,7 +70,9 @@ class ZetaNode(Node):
         self._beats, self._first_beat_at = 0, 0.0
         self._timer(BEAT_SECONDS, self._beat)
         heartbeat, beat = topics.HEARTBEAT.publisher(self), serialize_message(Header(frame_id=name))
-        self.every(HEARTBEAT_SECONDS, lambda: heartbeat.publish(beat))
+        self.every(
+            HEARTBEAT_SECONDS, lambda: heartbeat.publish(beat) if self.has_heartbeat else None
+        )
         self._diagnostics = topics.DIAGNOSTICS.publisher(self)
         self.every(1.0, self._report_health)
         self._halts = topics.HALT.publisher(self)
