@@ -1,8 +1,12 @@
 """How `zeta up` keeps its processes, with shell scripts in their places."""
 
 import os
+import signal
+import sys
 from dataclasses import replace
+from pathlib import Path
 
+import psutil
 import pytest
 from live import eventually
 
@@ -24,6 +28,24 @@ def test_a_logger_that_keeps_dying_ends_the_launch(tmp_path, monkeypatch):
         eventually(lambda: not launch.running())
     assert settings.out in str(end.value)
     assert starts.read_text().count("\n") == 1 + MAX_RESTARTS
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_launch_that_a_script_began_in_the_background(tmp_path, number):
+    """A shell has such a job ignore SIGINT."""
+    zeta, log = Path(sys.executable).with_name("zeta"), tmp_path / "log"
+    script = '"$0" up ur5e_umi rig:=twin namespace:=script_$$ & wait $!'
+    with log.open("wb") as file:
+        shell = psutil.Popen(["sh", "-c", script, zeta], stdout=file, stderr=file)
+    eventually(lambda: "Ready." in log.read_text(), 120)
+    launch, *nodes = shell.children(recursive=True)
+    try:
+        launch.send_signal(number)
+        assert shell.wait(60) == 130
+    finally:
+        if launch.is_running():
+            launch.kill()
+    assert nodes and not any(node.is_running() for node in nodes)
 
 
 def test_a_missing_rviz_is_named_before_anything_starts(tmp_path, monkeypatch, capsys, zeta_home):

@@ -15,6 +15,12 @@ from zeta_ros.bringup.standalone import require_ros
 _EXIT_SECONDS = 10.0
 
 
+def interrupt_on_signals(*others: signal.Signals) -> None:
+    """They then act as Ctrl-C does. A script's background job would otherwise ignore SIGINT."""
+    for number in (signal.SIGINT, signal.SIGTERM, *others):
+        signal.signal(number, signal.default_int_handler)
+
+
 class Stack:
     """The processes of one launch, which run while it is entered. `only` names the nodes.
 

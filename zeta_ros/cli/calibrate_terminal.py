@@ -13,7 +13,7 @@ from pathlib import Path
 
 from zeta_ros.bringup.description import banner
 from zeta_ros.bringup.settings import Settings
-from zeta_ros.bringup.stack import Stack
+from zeta_ros.bringup.stack import Stack, interrupt_on_signals
 from zeta_ros.calibration.files import write_png
 from zeta_ros.calibration.routine.dialogue import Level, Prompt
 from zeta_ros.calibration.routine.workcell import Action
@@ -28,8 +28,7 @@ _READING_SECONDS, _MOST_ASSENTS = 1.5, 40
 
 @contextmanager
 def connection(settings: Settings, may_launch: bool = True) -> Iterator[TerminalClient]:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    interrupt_on_signals(signal.SIGHUP)
     print(banner(settings).splitlines()[0], flush=True)
     with ExitStack() as stack:
         client = stack.enter_context(terminal_client(settings))

@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import signal
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 from zeta_ros.bringup.deployment import Deployment
 from zeta_ros.bringup.description import banner, partners
 from zeta_ros.bringup.settings import Settings, resolve
-from zeta_ros.bringup.stack import Stack
+from zeta_ros.bringup.stack import Stack, interrupt_on_signals
 from zeta_ros.bringup.standalone import require_ros
 from zeta_ros.bringup.tracking import CARD, Trace, Tracking
 from zeta_ros.bringup.tracking_plot import tracking_plot
@@ -48,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     file = arguments.plot or home() / "checks" / f"{now:%Y-%m-%d_%H%M%S}_{settings.embodiment}.svg"
     file.parent.mkdir(parents=True, exist_ok=True)
     print(banner(settings).splitlines()[0], flush=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_signals()
 
     tracking = Tracking(_trace(settings, deployment), Kinematics(deployment.robot))
     robot = "simulated twin" if settings.twin else Path(settings.rig).name

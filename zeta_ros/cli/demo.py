@@ -3,7 +3,6 @@
 import argparse
 import os
 import secrets
-import signal
 import tempfile
 import threading
 import time
@@ -18,7 +17,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from zeta_ros.bringup.campaigns import campaign_of, load_campaign
 from zeta_ros.bringup.settings import TWIN, Settings, resolve
-from zeta_ros.bringup.stack import Stack
+from zeta_ros.bringup.stack import Stack, interrupt_on_signals
 from zeta_ros.cli.report import print_report
 from zeta_ros.errors import ZetaError
 from zeta_ros.evaluation.task import task_name
@@ -53,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
         resolve(launch | common | {"namespace": f"demo_{secrets.token_hex(4)}"})
         for launch in _launches(arguments, out)
     ]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_signals()
     columns = TextColumn("{task.description}"), BarColumn(20), MofNCompleteColumn()
     with Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True)) as progress:
         for settings in sessions:

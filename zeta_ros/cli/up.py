@@ -1,13 +1,12 @@
 """`zeta up`: what `ros2 launch` does, without a ROS installation."""
 
 import argparse
-import signal
 import textwrap
 import time
 
 from zeta_ros.bringup.description import banner
 from zeta_ros.bringup.settings import DEFAULTS, Settings, resolve
-from zeta_ros.bringup.stack import Stack
+from zeta_ros.bringup.stack import Stack, interrupt_on_signals
 from zeta_ros.errors import ZetaError
 from zeta_ros.paths import config_names
 
@@ -40,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def bring_up(settings: Settings) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_signals()
     print(banner(settings), flush=True)
     with Stack(settings) as stack:
         while stack.running():
