@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
+from ratios import ratio
 
 from zeta_ros.bringup.description import gl_backend
 
@@ -114,12 +115,8 @@ def compare(task, count):
         episodes = episodes if kind == "bare" else episodes[:1]
         plain([(*episodes[0][:2], episodes[0][2][:9], 1)], kind)
         theirs = cpu_seconds(plain, episodes, kind) / sum(episode[3] for episode in episodes)
-        each = mine / mean_frames
-        print(
-            f"ratio: generating {task} | {1000 * each:.1f} ms a frame | "
-            f"plain loop {title} {1000 * theirs:.1f} ms | {theirs / each:.2f}x",
-            flush=True,
-        )
+        what, peer = f"CPU for a frame of {task}", f"plain loop {title}"
+        ratio(what, 1000 * mine / mean_frames, peer, 1000 * theirs, "{:.1f} ms")
 
 
 def memory(count):

@@ -10,7 +10,6 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing
 from itertools import product
 from pathlib import Path
@@ -36,6 +35,14 @@ scenes = [Scene(id=str(i), instruction="reach the cube", init_seed=i) for i in r
 for _ in range(10):
     task = Task(name="reach", scenes=scenes, scorer=success_at_end(), max_steps=1)
     eval(task, "random", "cubepick", log_dir="logs", store_actions=False)
+"""
+# A process's peak memory begins at its parent's, so a small one starts each command.
+METER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
 """
 
 
@@ -118,13 +125,10 @@ def prepare_peers(programs):
 
 def measure(command):
     """Wall seconds, CPU seconds and peak megabytes of a fresh process."""
-    began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(errors.decode())
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    result = subprocess.run([sys.executable, "-S", "-c", METER, *command], capture_output=True)
+    if result.returncode:
+        sys.exit(result.stderr.decode())
+    return [float(word) for word in result.stdout.split()]
 
 
 def main():
