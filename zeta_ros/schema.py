@@ -1,7 +1,9 @@
 """Validation of settings and YAML files, once, into frozen typed objects."""
 
+import re
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -41,11 +43,35 @@ def validate(schema: type[S], data: Any, origin: object) -> S:
     try:
         return schema.model_validate(data)
     except ValidationError as error:
+        if (respelt := reduce(_respelt, error.errors(), data)) is not data:
+            return validate(schema, respelt, origin)
         problems = []
         for problem in error.errors()[:8]:
             key, message = _key(problem["loc"], data), _message(problem, schema)
             problems.append(f"{key}: {message}" if key else message)
         raise ZetaError(f"{origin}: {'; '.join(problems)}") from None
+
+
+def _respelt(data: Any, problem: ErrorDetails) -> Any:
+    """Mends a choice that is wrong only in its letter case, such as `RGB`, in a copy."""
+    if problem["type"] in ("enum", "literal_error") and isinstance(typed := problem["input"], str):
+        for choice in re.findall("'(.*?)'", problem["ctx"]["expected"]):
+            if choice != typed and choice.casefold() == typed.casefold():
+                return _replaced(data, problem["loc"], typed, choice)
+    return data
+
+
+def _replaced(data: Any, path: Sequence[int | str], old: str, new: str) -> Any:
+    """The same object if `old` is not there. Parts that pydantic added are passed over."""
+    if not path:
+        return new if isinstance(data, str) and data == old else data
+    places = data if isinstance(data, dict) else range(len(data) if isinstance(data, list) else 0)
+    if path[0] not in places:
+        return _replaced(data, path[1:], old, new)
+    if (inner := _replaced(data[path[0]], path[1:], old, new)) is not data[path[0]]:
+        data = data.copy()
+        data[path[0]] = inner
+    return data
 
 
 def _message(problem: ErrorDetails, schema: type[BaseModel]) -> str:
